@@ -1,0 +1,129 @@
+"""The tables that the pipeline fills. The `books` table is the store's."""
+
+import pyarrow as pa
+
+from booknlp_lite.book.table import BOOK_ID, Column, Table
+
+INT, TEXT, FLOAT, FLAG = pa.int32(), pa.string(), pa.float32(), pa.bool_()
+ROLES = ("agent", "patient", "poss", "mod")
+
+_OFFSETS = (
+    Column("start_char", INT, "Where it begins, in code points of the book's text."),
+    Column("end_char", INT, "One past its last code point."),
+)
+_SPAN = (
+    *_OFFSETS,
+    Column("start_token", INT, "Its first `token_id`."),
+    Column("end_token", INT, "One past its last `token_id`."),
+    Column("text", TEXT, "The exact slice of the book's text, line breaks and all."),
+)
+_QUOTE_ID = Column("quote_id", INT, "The quote it stands in; null in narration.", nullable=True)
+
+CHARACTERS = Table(
+    "characters",
+    "One row per individual: the named, the narrator, and the unnamed who speak or recur. "
+    "Most mentioned first.",
+    (
+        BOOK_ID,
+        Column("character_id", INT, "From 0 within the book; also the row's rank by mentions."),
+        Column("name", TEXT, "Their most telling name, or a description such as `the stranger`."),
+        Column("aliases", pa.list_(TEXT), "The names that the book gives them, most frequent first."),
+        Column("gender", TEXT, "The pronouns that the text uses: `she`, `he`, `they` or `unknown`."),
+        Column("is_narrator", FLAG, "Whether they are the book's first-person narrator."),
+        Column("is_named", FLAG, "Whether the book gives them a proper name."),
+        Column("n_mentions", INT, "Mentions, pronouns included."),
+        *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
+        Column("n_quotes", INT, "Quotes that they speak."),
+        Column("n_spoken_words", INT, "Words in those quotes, without punctuation."),
+        Column("n_events", INT, "Events in which they are the agent or the patient."),
+    ),
+)
+
+ATTRIBUTES = Table(
+    "attributes",
+    "One row per word that characterizes someone, in reading order.",
+    (
+        BOOK_ID,
+        Column("character_id", INT, "Whom it characterizes."),
+        Column("role", TEXT, "`agent` (does), `patient` (has done to them), `poss` (has) or `mod` (is)."),
+        Column("word", TEXT, "The word as written."),
+        Column("lemma", TEXT, "Its dictionary form."),
+        Column("token_id", INT, "The word's token."),
+        Column("mention_id", INT, "The mention through which it is theirs."),
+        Column("is_negated", FLAG, "Whether `not`, `never` or `no` denies it."),
+        _QUOTE_ID,
+    ),
+)
+
+MENTIONS = Table(
+    "mentions",
+    "One row per phrase that refers to an entity, nested ones too. By start, then longest first.",
+    (
+        BOOK_ID,
+        Column("mention_id", INT, "From 0 within the book."),
+        *_SPAN,
+        Column("head_token", INT, "The `token_id` of its syntactic head."),
+        Column("type", TEXT, "`PER`, `FAC`, `GPE`, `LOC`, `VEH`, `ORG`, or a retrained model's own."),
+        Column("form", TEXT, "`PROP` (name), `NOM` (common noun phrase) or `PRON` (pronoun)."),
+        Column("entity_id", INT, "Its coreference chain. A character's chain has their `character_id`."),
+        Column("character_id", INT, "Who it is; null for places, groups and passers-by.", nullable=True),
+        Column("confidence", FLOAT, "The probability that `character_id` is right.", nullable=True),
+        _QUOTE_ID,
+    ),
+)
+
+QUOTES = Table(
+    "quotes",
+    "One row per outermost run of direct speech, marks included, in reading order. "
+    "A speech gives a row for each paragraph, and two if `she said` interrupts it.",
+    (
+        BOOK_ID,
+        Column("quote_id", INT, "From 0 within the book."),
+        *_SPAN,
+        Column("n_words", INT, "Its words, without punctuation."),
+        Column("speaker_id", INT, "The speaker's `character_id`; null if unknown.", nullable=True),
+        Column("speaker_mention_id", INT, "The speech tag's mention, else the nearest one.", nullable=True),
+        Column("addressee_ids", pa.list_(INT), "Those spoken to, likeliest first; empty if unknown."),
+        Column("confidence", FLOAT, "The probability that `speaker_id` is right.", nullable=True),
+    ),
+)
+
+EVENTS = Table(
+    "events",
+    "One row per realis event: a word for something that the book presents as really happening.",
+    (
+        BOOK_ID,
+        Column("token_id", INT, "The word's token."),
+        Column("word", TEXT, "The word as written."),
+        Column("lemma", TEXT, "Its dictionary form."),
+        Column("agent_id", INT, "The first character who does it.", nullable=True),
+        Column("patient_id", INT, "The first character to whom it is done.", nullable=True),
+        Column("position", FLOAT, "How far into the book it is: `token_id` over `n_tokens`."),
+        Column("confidence", FLOAT, "The tagger's score for its being an event, from 0.5 to 1."),
+        _QUOTE_ID,
+    ),
+)
+
+TOKENS = Table(
+    "tokens",
+    "One row per word or punctuation mark. Whitespace, `_` marks of italics and matter left out have none.",
+    (
+        BOOK_ID,
+        Column("token_id", INT, "From 0 within the book, without gaps."),
+        *_OFFSETS,
+        Column("sentence_id", INT, "From 0 within the book."),
+        Column("paragraph_id", INT, "From 0 within the book."),
+        Column("chapter_id", INT, "From 0 within the book; rises at each heading."),
+        Column("page", INT, "The scanned page it stands on; null for other sources.", nullable=True),
+        Column("word", TEXT, "The token as written, without invisible characters."),
+        Column("lemma", TEXT, "Its dictionary form."),
+        Column("upos", TEXT, "Universal part of speech: `NOUN`, `VERB`, ..."),
+        Column("xpos", TEXT, "Penn Treebank part of speech: `NN`, `VBD`, ..."),
+        Column("head", INT, "The `token_id` of its syntactic head; a sentence's root has its own."),
+        Column("relation", TEXT, "Universal Dependencies v2 relation to the head."),
+        Column("supersense", TEXT, "WordNet class of a noun or verb, such as `verb.motion`.", nullable=True),
+        Column("continues_supersense", FLAG, "Whether it is a later word of one expression (`give up`)."),
+    ),
+)
+
+TABLES = {table.name: table for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, TOKENS)}
