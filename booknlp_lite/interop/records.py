@@ -1,0 +1,183 @@
+"""A book's tables as objects that point at each other. Each field is the table column of the same name."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Character:
+    """An individual in the story. Ids mean nothing across books, so characters compare by identity."""
+
+    character_id: int
+    name: str
+    aliases: list[str]
+    gender: str
+    is_narrator: bool
+    is_named: bool
+    n_mentions: int
+    n_agent: int
+    n_patient: int
+    n_poss: int
+    n_mod: int
+    n_quotes: int
+    n_spoken_words: int
+    n_events: int
+    mentions: list["Mention"] = field(default_factory=list)
+    quotes: list["Quote"] = field(default_factory=list)  # Those they speak.
+    events: list["Event"] = field(default_factory=list)  # As agent or patient.
+    attributes: list["Attribute"] = field(default_factory=list)
+
+    def words(self, role: str) -> list[str]:
+        """The lemmas of what they do (`agent`), have done to them (`patient`), have (`poss`) or are (`mod`)."""
+        return [attribute.lemma for attribute in self.attributes if attribute.role == role]
+
+    def __repr__(self) -> str:
+        return f"Character({self.character_id}, {self.name!r}, gender={self.gender!r})"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mention:
+    """A phrase that refers to someone or somewhere: "Miss Harrow", "the curate", "she"."""
+
+    mention_id: int
+    text: str
+    type: str
+    form: str
+    character: Character | None
+    entity_id: int
+    start_char: int
+    end_char: int
+    start_token: int
+    end_token: int
+    confidence: float | None
+    quote_id: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """A run of direct speech, marks included."""
+
+    quote_id: int
+    text: str
+    speaker: Character | None
+    addressees: list[Character] = field(hash=False)  # Likeliest first.
+    speaker_mention: Mention | None = field(repr=False)
+    start_char: int
+    end_char: int
+    start_token: int
+    end_token: int
+    n_words: int
+    confidence: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """A word for something that the book presents as really happening."""
+
+    word: str
+    lemma: str
+    agent: Character | None
+    patient: Character | None
+    token_id: int
+    position: float
+    confidence: float
+    quote_id: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attribute:
+    """A word that characterizes someone."""
+
+    character: Character
+    role: str
+    word: str
+    lemma: str
+    is_negated: bool
+    token_id: int
+    quote_id: int | None
+
+
+class Rows(list[Row], Generic[Row]):
+    """A list of records that remembers the table they came from."""
+
+    def __init__(self, records: Iterable[Row], table: pa.Table) -> None:
+        super().__init__(records)
+        self._table = table
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return as_frame(self._table)
+
+    def _repr_html_(self) -> str:
+        return self.to_pandas().drop(columns="book_id").to_html(max_rows=20, index=False, notebook=True)
+
+
+class Records(NamedTuple):
+    characters: Rows[Character]
+    mentions: Rows[Mention]
+    quotes: Rows[Quote]
+    events: Rows[Event]
+    attributes: Rows[Attribute]
+
+
+def as_frame(table: pa.Table) -> "pd.DataFrame":
+    """Ids that may be null stay integers, where pandas would make them floats."""
+    import pandas as pd
+
+    optional_ids = [f.name for f in table.schema if f.nullable and pa.types.is_integer(f.type)]
+    return table.to_pandas().astype(dict.fromkeys(optional_ids, pd.Int32Dtype()))
+
+
+def link_records(tables: Mapping[str, pa.Table]) -> Records:
+    rows = {name: tables[name].to_pylist() for name in Records._fields}
+    cast = {row["character_id"]: _record(Character, row) for row in rows["characters"]}
+    mentions = {
+        row["mention_id"]: _record(Mention, row, character=cast.get(row["character_id"]))
+        for row in rows["mentions"]
+    }
+    quotes = [
+        _record(
+            Quote,
+            row,
+            speaker=cast.get(row["speaker_id"]),
+            addressees=[cast[addressee] for addressee in row["addressee_ids"]],
+            speaker_mention=mentions.get(row["speaker_mention_id"]),
+        )
+        for row in rows["quotes"]
+    ]
+    events = [
+        _record(Event, row, agent=cast.get(row["agent_id"]), patient=cast.get(row["patient_id"]))
+        for row in rows["events"]
+    ]
+    attributes = [_record(Attribute, row, character=cast[row["character_id"]]) for row in rows["attributes"]]
+
+    for mention in mentions.values():
+        if mention.character:
+            mention.character.mentions.append(mention)
+    for quote in quotes:
+        if quote.speaker:
+            quote.speaker.quotes.append(quote)
+    for event in events:
+        for character in filter(None, {event.agent, event.patient}):
+            character.events.append(event)
+    for attribute in attributes:
+        attribute.character.attributes.append(attribute)
+    return Records(
+        Rows(cast.values(), tables["characters"]),
+        Rows(mentions.values(), tables["mentions"]),
+        Rows(quotes, tables["quotes"]),
+        Rows(events, tables["events"]),
+        Rows(attributes, tables["attributes"]),
+    )
+
+
+def _record(kind: type[Row], row: Mapping[str, Any], **links: Any) -> Row:
+    names = (f.name for f in fields(kind))  # type: ignore[arg-type]
+    return kind(**{name: row[name] for name in names if name in row}, **links)
