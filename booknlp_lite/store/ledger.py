@@ -1,0 +1,120 @@
+"""Which books are finished, and in which part each lies.
+
+A writer finishes a book by renaming one small JSON entry into `_ledger/`, which takes no lock. `settle`
+folds the entries into one Parquet file. Of two entries for a book, the later stands.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from booknlp_lite.errors import BadOutput
+from booknlp_lite.store.layout import Layout, durable
+from booknlp_lite.store.parquet import read_whole, write_whole
+from booknlp_lite.store.schema import BOOKS
+
+SCHEMA = pa.schema(
+    [
+        *(field for field in BOOKS.arrow_schema() if field.name not in ("work_id", "is_duplicate")),
+        ("digest", pa.string()),  # Of the input alone, to know it again when it has moved.
+        ("part", pa.string()),
+        ("n_part_books", pa.int32()),  # Books written to the part, including those since redone.
+        ("written_ns", pa.int64()),
+        ("n_shingles", pa.int32()),
+        ("sketch", pa.binary()),
+    ]
+)
+_WITHOUT_SKETCH = [name for name in SCHEMA.names if name != "sketch"]
+_FOLDED = "ledger.parquet"
+
+
+class Ledger(NamedTuple):
+    rows: pa.Table  # One for each finished book, by `book_id`.
+    loose: list[str]  # The names of the entries that are not folded in yet.
+
+
+def enter(layout: Layout, draft: Path, entry: Mapping[str, Any]) -> None:
+    pa.Table.from_pylist([entry], SCHEMA)  # A value of the wrong type must fail here, not in every reader.
+    with durable(draft / "entry") as file:
+        file.write(json.dumps({**entry, "sketch": entry["sketch"].hex()}).encode())
+    (draft / "entry").replace(layout.ledger / f"{draft.name}.json")
+
+
+def read(layout: Layout, *, sketches: bool = True) -> Ledger:
+    """Sketches are most of its size, and only the search for duplicates needs them."""
+    columns = SCHEMA.names if sketches else _WITHOUT_SKETCH
+    # Entries first: one that is folded in and deleted meanwhile is then found in the folded file.
+    loose = loose_entries(layout)
+    entries = [batch.select(columns) for batch in _read_entries(layout, loose)]
+    path = layout.ledger / _FOLDED
+    folded = read_whole(path, columns) if path.exists() else SCHEMA.empty_table().select(columns)
+    if not loose:
+        return Ledger(folded, loose)
+    rows = pa.concat_tables([folded, *entries])
+    # The sort is stable, so the folded row wins a tie: it knows where compaction has put the book.
+    order = pc.sort_indices(rows, [("book_id", "ascending"), ("written_ns", "descending")]).to_numpy()
+    ids = rows["book_id"].take(order).to_numpy()
+    return Ledger(rows.take(order[np.r_[True, ids[1:] != ids[:-1]]]), loose)
+
+
+def loose_entries(layout: Layout) -> list[str]:
+    return [name for name in os.listdir(layout.ledger) if name.endswith(".json") and name[0] != "."]
+
+
+def _read_entries(layout: Layout, names: list[str]) -> Iterator[pa.Table]:
+    for start in range(0, len(names), 2_000):
+        entries = []
+        for name in names[start : start + 2_000]:
+            with suppress(FileNotFoundError):
+                entries.append(_read_entry(layout.ledger / name))
+        yield pa.Table.from_pylist(entries, SCHEMA)
+
+
+def _read_entry(path: Path) -> dict[str, Any]:
+    try:
+        entry = json.loads(path.read_bytes())
+        return {**entry, "sketch": bytes.fromhex(entry["sketch"])}
+    except (ValueError, KeyError, TypeError) as error:
+        raise BadOutput(f"{path}: this file is damaged. Delete it and run its book again.") from error
+
+
+def fold(layout: Layout, rows: pa.Table) -> None:
+    """The caller holds the `settle` lock."""
+    with layout.replacing(layout.ledger / _FOLDED) as file:
+        write_whole(file, rows)
+
+
+def amended(rows: pa.Table, column: str, values: Mapping[str, Any]) -> pa.Table:
+    """`rows` with new values in one column, given by `book_id`."""
+    if not values:
+        return rows
+    field = rows.field(column)
+    pairs = zip(rows["book_id"].to_pylist(), rows[column].to_pylist(), strict=True)
+    cells = pa.array([values.get(book_id, old) for book_id, old in pairs], field.type)
+    return rows.set_column(rows.schema.get_field_index(column), field, cells)
+
+
+class Part(NamedTuple):
+    name: str
+    book_ids: list[str]  # Sorted.
+    n_tokens: int
+    is_stale: bool  # Whether its files also hold other books, such as those redone since.
+
+
+def parts(rows: pa.Table) -> list[Part]:
+    """The parts that hold these books, in the order of their first books."""
+    found: dict[str, list[tuple[str, int, int]]] = {}
+    columns = (rows[name].to_pylist() for name in ("part", "book_id", "n_tokens", "n_part_books"))
+    for name, book_id, n_tokens, n_part_books in zip(*columns, strict=True):
+        found.setdefault(name, []).append((book_id, n_tokens, n_part_books))
+    return [
+        Part(name, [book[0] for book in books], sum(book[1] for book in books), len(books) < books[0][2])
+        for name, books in found.items()
+    ]

@@ -1,0 +1,174 @@
+"""Read the finished books of `OUT`, even while a run is adding to it or after one was killed."""
+
+import glob
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from booknlp_lite.book.document import Document, Span
+from booknlp_lite.errors import BadOutput
+from booknlp_lite.store import catalogue, ledger
+from booknlp_lite.store.layout import Layout
+from booknlp_lite.store.parquet import read_groups, read_whole
+from booknlp_lite.store.schema import ALL_TABLES, FAILURES, PART_TABLES
+from booknlp_lite.store.text_free import stored_schema
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+    from pandas import DataFrame
+
+
+class Snapshot:
+    """The books that are finished now. Opening one reads the ledger, so keep it for book after book."""
+
+    def __init__(self, out: str | Path) -> None:
+        self._layout = layout = Layout.of(out)
+        self.out, self.is_text_free = layout.root, layout.is_text_free
+        self.books, self._ledger = _current_books(layout)
+
+    def table(
+        self, name: str, *, book_ids: Iterable[str] | None = None, columns: Sequence[str] | None = None
+    ) -> pa.Table:
+        """Rows by `book_id`, and within a book in the table's own order."""
+        schema = self._schema(name)
+        columns = schema.names if columns is None else list(columns)
+        if unknown := [column for column in columns if column not in schema.names]:
+            raise BadOutput(
+                f"{self.out}: `{name}` has no column `{unknown[0]}`. It has: {', '.join(schema.names)}."
+            )
+        wanted = [book_ids] if isinstance(book_ids, str) else None if book_ids is None else list(book_ids)
+        if name == FAILURES.name:
+            rows = self._failures()
+            if wanted is not None:
+                rows = rows.filter(pc.is_in(rows["book_id"], pa.array(wanted, pa.string())))
+        elif name in PART_TABLES:
+            needed = list(dict.fromkeys(["book_id", *columns]))
+            empty = schema.empty_table().select(needed)
+            rows = pa.concat_tables(
+                [empty, *(g.cast(empty.schema) for g in self._groups(name, wanted, needed))]
+            )
+            ids = rows["book_id"]
+            if pc.any(pc.less(ids[1:], ids[:-1])).as_py():
+                rows = rows.sort_by("book_id")  # Stable.
+        else:
+            rows = self._chosen(self.books, wanted)
+        return rows.select(columns)
+
+    def document(self, book_id: str) -> Document:
+        """The book's text and what was left out of it. Chapters and pages are in `tokens`."""
+        [row] = self.table("texts", book_ids=[book_id]).to_pylist()
+        left_out = tuple(Span(**span) for span in row["left_out"])
+        return Document(book_id=book_id, text=row["text"], left_out=left_out)
+
+    def require_text(self, purpose: str) -> None:
+        if self.is_text_free:
+            raise BadOutput(
+                f"{self.out}: {purpose} needs the books' wording, and these tables are text-free. "
+                "Run the books into another folder without --text-free."
+            )
+
+    def connect(self) -> "DuckDBPyConnection":
+        import duckdb
+
+        connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        in_memory = {"books": self.books, FAILURES.name: self._failures()}
+        parts = ledger.parts(self._ledger)
+        for name in self._layout.part_tables:
+            if parts:
+                connection.execute(f"CREATE VIEW {name} AS {self._select(name, parts)}")
+            else:
+                in_memory[name] = self._schema(name).empty_table()
+        for name, rows in in_memory.items():
+            connection.from_arrow(rows).create(name)
+        return connection
+
+    def _select(self, name: str, parts: Sequence[ledger.Part]) -> str:
+        folder = glob.escape((self.out / name).as_posix())
+
+        def scan(parts: Iterable[ledger.Part]) -> str:
+            files = _literals(f"{folder}/{part.name}.parquet" for part in parts)
+            return f"SELECT * FROM read_parquet([{files}], hive_partitioning = false)"
+
+        scans = [f"{scan([p])} WHERE book_id IN ({_literals(p.book_ids)})" for p in parts if p.is_stale]
+        if whole := [part for part in parts if not part.is_stale]:
+            scans.insert(0, scan(whole))
+        return " UNION ALL ".join(scans)
+
+    def _schema(self, name: str) -> pa.Schema:
+        if name not in ALL_TABLES:
+            raise BadOutput(
+                f"{self.out}: there is no table `{name}`. The tables are: {', '.join(ALL_TABLES)}."
+            )
+        if name not in PART_TABLES:
+            return FAILURES.arrow_schema() if name == FAILURES.name else self.books.schema
+        if name not in self._layout.part_tables:
+            self.require_text(f"the table `{name}`")
+        return stored_schema(name, is_text_free=self.is_text_free)
+
+    def _groups(self, name: str, book_ids: list[str] | None, columns: list[str]) -> Iterator[pa.Table]:
+        for part in ledger.parts(self._chosen(self._ledger, book_ids)):
+            path = self._layout.part_file(name, part.name)
+            yield from read_groups(path, part.book_ids if part.is_stale else None, columns)
+
+    def _chosen(self, rows: pa.Table, book_ids: list[str] | None) -> pa.Table:
+        if book_ids is None:
+            return rows
+        if unknown := [book_id for book_id in book_ids if book_id not in self._positions]:
+            raise BadOutput(f"{self.out}: there is no book `{unknown[0]}`. The `books` table lists the ids.")
+        return rows.take(pa.array(sorted({self._positions[book_id] for book_id in book_ids}), pa.int64()))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {book_id: index for index, book_id in enumerate(self.books["book_id"].to_pylist())}
+
+    def _failures(self) -> pa.Table:
+        path = self._layout.whole_file(FAILURES.name)
+        return read_whole(path) if path.exists() else FAILURES.arrow_schema().empty_table()
+
+
+def _current_books(layout: Layout) -> tuple[pa.Table, pa.Table]:
+    """The `books` table and the ledger's rows that say where those books lie, in one order."""
+    path, where = layout.whole_file("books"), ["book_id", "part", "n_tokens", "n_part_books"]
+    if path.exists() and not ledger.loose_entries(layout):
+        books, (rows, loose) = read_whole(path), ledger.read(layout, sketches=False)
+        if not loose and all(books[name] == rows[name] for name in ("book_id", "fingerprint")):
+            return books.combine_chunks(), rows.select(where).combine_chunks()
+    rows = ledger.read(layout).rows
+    return catalogue.books_table(layout, rows), rows.select(where).combine_chunks()
+
+
+def _literals(texts: Iterable[str]) -> str:
+    """A view cannot take parameters."""
+    return ", ".join("'" + text.replace("'", "''") + "'" for text in texts)
+
+
+def read_table(
+    out: str | Path, name: str, *, book_ids: Iterable[str] | None = None, columns: Sequence[str] | None = None
+) -> "DataFrame":
+    """A table's rows for finished books, by `book_id`.
+
+    Integer and boolean columns that can hold nulls have pandas' nullable types, so ids never turn to floats.
+    """
+    import pandas as pd
+
+    rows = Snapshot(out).table(name, book_ids=book_ids, columns=columns)
+    frame = rows.to_pandas()
+    nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    for field in rows.schema:
+        if field.nullable and field.type in nullable:
+            frame[field.name] = rows[field.name].to_pandas(types_mapper=nullable.get)
+    return frame
+
+
+def read_text(out: str | Path, book_id: str) -> str:
+    """The text that the book's offsets index."""
+    return Snapshot(out).document(book_id).text
+
+
+def connect(out: str | Path) -> "DuckDBPyConnection":
+    """An in-memory DuckDB database with every table by name. Text-free tables have no `tokens` or `texts`."""
+    return Snapshot(out).connect()

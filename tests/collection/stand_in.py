@@ -1,0 +1,97 @@
+"""An annotator with no model, for testing and timing what lies around the pipeline.
+
+Capitalized words are people, and words in -ed are events that the last person named does. A book can ask
+for trouble by holding one of the words in `_misbehave`.
+"""
+
+import os
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from booknlp_lite.book.schema import TABLES
+
+_BLANKS = {"int32": 0, "string": "", "bool": False, "float": 0.5}
+
+
+def _rows(name, book_id, n_rows, /, **values):
+    for column in TABLES[name].columns[1:]:
+        blank = None if column.nullable else _BLANKS.get(str(column.type), [])
+        values.setdefault(column.name, [blank] * n_rows)
+    return name, TABLES[name].rows(book_id, {key: list(cells) for key, cells in values.items()})
+
+
+@dataclass(frozen=True)
+class StandIn:
+    version: str = "1"
+    log: Path | None = None  # Gets a line for each model load and each book begun.
+    pause_s: float = 0.0
+
+    def identity(self):
+        return "stand-in", self.version
+
+    def load(self, threads):
+        self._note("load")
+        return self
+
+    def _note(self, what):
+        if self.log:
+            with self.log.open("a") as file:
+                file.write(f"{os.getpid()} {what}\n")
+
+    def stream(self, document, cast=None, on_progress=None):
+        book_id, text = document.book_id, document.text
+        self._note(book_id)
+        found = list(re.finditer(r"\w+|\S", text))
+        words = [match[0] for match in found]
+        for start in range(0, len(found), 5_000):
+            batch = found[start : start + 5_000]
+            yield _rows(
+                "tokens",
+                book_id,
+                len(batch),
+                token_id=range(start, start + len(batch)),
+                start_char=(match.start() for match in batch),
+                end_char=(match.end() for match in batch),
+                word=words[start : start + 5_000],
+            )
+            if on_progress:
+                on_progress(batch[-1].end() - batch[0].start())
+        time.sleep(self.pause_s)
+        _misbehave(text)
+
+        named = [index for index, word in enumerate(words) if word.istitle()]
+        names = list(dict.fromkeys(words[index] for index in named))
+        ids = {name: index for index, name in enumerate(names)}
+        acts = [i + 1 for i in named if words[i + 1 : i + 2] and words[i + 1].endswith("ed")]
+        agents, verbs = [ids[words[i - 1]] for i in acts], [words[i] for i in acts]
+        quotes = [match[0] for match in re.finditer('"[^"]*"', text)]
+        yield _rows(
+            "characters",
+            book_id,
+            len(names),
+            character_id=range(len(names)),
+            name=names,
+            gender=("she" if name.endswith("a") else "he" for name in names),
+            is_named=[True] * len(names),
+            n_agent=map(agents.count, range(len(names))),
+        )
+        acting = {"token_id": acts, "word": verbs, "lemma": verbs}
+        yield _rows(
+            "attributes", book_id, len(acts), character_id=agents, role=["agent"] * len(acts), **acting
+        )
+        yield _rows(
+            "mentions", book_id, len(named), text=(words[i] for i in named), form=["PROP"] * len(named)
+        )
+        yield _rows("quotes", book_id, len(quotes), text=quotes)
+        yield _rows("events", book_id, len(acts), agent_id=agents, **acting)
+
+
+def _misbehave(text):
+    if "HANG" in text:
+        time.sleep(600)
+    if "CRASH" in text:
+        os._exit(9)
+    if "BUG" in text:
+        raise ZeroDivisionError("division by zero")
