@@ -2,24 +2,26 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 from booknlp_lite.errors import UnreadableBook
 
 MAX_TEXT_BYTES = 64 * 2**20  # Clarissa, about the longest novel in English, is under 6 MB.
-MAX_ARCHIVE_BYTES = 4 * 2**30  # Room for a volume's page images, which are never unpacked.
 MAX_MEMBERS = 50_000
+_MAX_LISTING_BYTES = 8 * 2**20
+_TOO_MANY_MEMBERS = f"this archive is past the limit of {MAX_MEMBERS:,} files. Unpack it and pass the folder."
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 # Given a free choice, chardet can read an English book's one accent as Baltic or Cyrillic.
@@ -27,6 +29,7 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252", "mac-roman"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
+_GARBLED_QUOTES = ("â€", "‚Ä")  # How UTF-8's marks begin in cp1252 and Mac Roman. No speech would be found.
 
 
 class Refusal(Exception):
@@ -48,44 +51,98 @@ def naming(name: object, error_type: type[Exception] = UnreadableBook) -> Iterat
         raise error_type(f"{name}: this is damaged or cannot be read ({error}). Get a fresh copy.") from None
 
 
+def _open(path: Path) -> io.BufferedReader:
+    if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would wait for ever.
+        raise Refusal("this is not an ordinary file. Save the text in a file and pass that.")
+    return path.open("rb")
+
+
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
     """The file's content, through gzip, bzip2 or xz if it is packed with one of them."""
-    if path.exists() and not path.is_file():
-        raise Refusal("this is not an ordinary file. Save the text in a file and pass that.")
-    with path.open("rb") as file:
+    with _open(path) as file:
         start = file.peek(8)
         opener = next((o for sign, o in _DECOMPRESSORS.items() if start.startswith(sign)), None)
         yield opener(file) if opener else file
 
 
-def read_bytes(path: Path) -> bytes:
+def starts_with(path: Path, sign: bytes) -> bool:
+    with _open(path) as file:
+        return file.read(len(sign)) == sign
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     with open_unpacked(path) as file:
-        check_size(path.stat().st_size)
-        content = BytesIO()
+        check_size(path.stat().st_size, limit)
+        content = io.BytesIO()
         while block := file.read(2**16):
             content.write(block)
-            check_size(content.tell())
+            check_size(content.tell(), limit)
         return content.getvalue()
 
 
-def check_size(n_bytes: int) -> None:
-    if n_bytes > MAX_TEXT_BYTES:
-        raise Refusal(
-            f"this holds more than the limit of {MAX_TEXT_BYTES // 2**20} MB of text for one book. "
-            "Split it into one file for each book."
-        )
+def check_size(n_bytes: int, limit: int = MAX_TEXT_BYTES) -> None:
+    if n_bytes > limit:
+        raise Refusal(f"this holds more text than the limit of {limit // 2**20} MB. Split it into parts.")
 
 
-def encoding_of(data: bytes) -> str:
+class Archive:
+    """A zip, read in memory and never unpacked, so that no name in it can reach another file."""
+
+    def __init__(self, packed: zipfile.ZipFile) -> None:
+        self._packed = packed
+        self._n_bytes_read = 0
+        self.sizes = {member.filename: member.file_size for member in packed.infolist() if not member.is_dir()}
+
+    def read(self, name: str) -> bytes:
+        if name not in self.sizes:
+            raise Refusal(f"this is damaged: its part {name!r} is missing. Get a fresh copy.")
+        member = self._packed.getinfo(name)
+        if member.flag_bits & 1:
+            raise Refusal("this archive is encrypted. Unpack it with its password and pass what it holds.")
+        # zipfile bounds what it inflates, but not what it takes out of bzip2 or LZMA.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refusal("this archive has an unusual compression. Unpack it and pass what it holds.")
+        self._n_bytes_read += member.file_size
+        check_size(self._n_bytes_read)
+        with self._packed.open(member) as file:
+            return file.read(member.file_size + 1)
+
+
+class _BoundedReader(io.BufferedReader):
+    """zipfile loads an archive's whole list of members in one read, before they can be counted."""
+
+    is_listing = True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.is_listing and size is not None and size > _MAX_LISTING_BYTES:
+            raise Refusal(_TOO_MANY_MEMBERS)
+        return super().read(size)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    try:
+        with _BoundedReader(io.FileIO(path)) as file, zipfile.ZipFile(file) as packed:
+            file.is_listing = False
+            if len(packed.infolist()) > MAX_MEMBERS:
+                raise Refusal(_TOO_MANY_MEMBERS)
+            yield Archive(packed)
+    except NotImplementedError as error:
+        raise zipfile.BadZipFile(error) from None
+
+
+def decode(data: bytes) -> str:
+    """The text unchanged, line ends and all, but for a byte-order mark."""
     import chardet
 
     found = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise Refusal("this is a binary file, not text. Save it as plain text and pass that.")
-    return found
-
-
-def decode(data: bytes) -> str:
-    """The text unchanged, line ends and all, but for a byte-order mark."""
-    return data.decode(encoding_of(data))
+    text = data.decode(found)
+    if sum(text.count(sign) for sign in _GARBLED_QUOTES) > 3:
+        raise Refusal(
+            "its quotation marks and dashes are garbled, because it mixes UTF-8 with another encoding. "
+            "Get a clean copy, or mend it and save it as UTF-8."
+        )
+    return text

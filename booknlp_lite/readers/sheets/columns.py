@@ -1,0 +1,153 @@
+"""What a sheet's columns mean, and the values in them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from booknlp_lite.readers import catalogue
+from booknlp_lite.readers.files import Refusal
+from booknlp_lite.readers.sheets.grids import Grid
+
+# Without case or punctuation, and the best first: a first edition's year outranks a printing's.
+_USUAL_NAMES = {
+    "id": (
+        *("bookid", "htid", "docid", "filename", "file", "id", "xmlid", "volumeid", "hathitrustid"),
+        *("gutenbergid", "textid", "identifier", "path"),
+    ),
+    "title": ("title", "booktitle", "shorttitle"),
+    "author": ("author", "authorname", "creator"),
+    "year": (
+        *("year", "yearoffirstpublication", "firstpublication", "firstpub", "firstedition", "referenceyear"),
+        *("inferreddate", "publicationyear", "yearpublished", "pubyear", "publicationdate", "pubdate", "date"),
+    ),
+    "author_gender": ("authorgender", "authgender", "gender", "authorsex", "sex"),
+    "record_id": ("recordid", "htbibkey"),
+    "volume": ("volume", "volnum", "enumcron", "vol"),
+    "is_fiction": ("isfiction",),
+}
+_MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "-", "–", "—", "?"))
+_UNKNOWN = frozenset(("", "u", "unk", "unknown", "none", "anon", "anonymous", "nd", "sd", "undated", "us"))
+_UNKNOWN_YEAR = re.compile(r"0+|9999|-1|\W*c?[12]\d\d?[-?ux_]+\W*")
+_HEADER_WITHIN_ROWS = 20  # People put a title and notes above it.
+
+
+class SheetRow(NamedTuple):
+    ids: tuple[str, ...]  # What the row calls its book, from each id column, the likeliest first.
+    line: int  # From 1, as an editor or a spreadsheet shows it.
+    values: dict[str, Any]  # Typed under the names of `About`; other columns as text. None where blank.
+
+
+def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Iterator[SheetRow]:
+    """Read the first grid that has an id column. `chosen` holds the columns that the user named, by field."""
+    names = _USUAL_NAMES | {field: (_key(name),) for field, name in chosen.items()}
+    header, grid = _find_header(grids, names["id"], chosen.get("id"))
+    keys = [_key(name) for name in header]
+    id_places = [keys.index(name) for name in names["id"] if name in keys]
+    columns = _columns(header, names, chosen, id_places[0])
+    for line, raw_cells in grid:
+        cells = [cell.strip() for cell in raw_cells] + [""] * (len(header) - len(raw_cells))
+        if not any(cells) or cells == header:
+            continue
+        if any(cells[len(header) :]):
+            raise Refusal(
+                f"line {line} has more cells than the header has names. "
+                "Put quotation marks around any cell that holds the separator."
+            )
+        try:
+            ids = tuple(filter(None, (_value("id", cells[place]) for place in id_places)))
+            yield SheetRow(ids, line, {name: _value(name, cells[place]) for name, place in columns.items()})
+        except ValueError as error:
+            raise Refusal(f"line {line}: {error}") from None
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _find_header(grids: Iterable[Grid], id_names: tuple[str, ...], chosen: str | None) -> tuple[list[str], Grid]:
+    widest: list[str] = []
+    for grid in grids:
+        try:
+            for _, cells in islice(grid, _HEADER_WITHIN_ROWS):
+                # Under the wrong separator, "book,id" would pass for one column.
+                if any(_key(cell) in id_names and not re.search("[,;|\t]", cell) for cell in cells):
+                    return [cell.strip() for cell in cells], grid
+                widest = max(widest, cells, key=len)
+        except Refusal:
+            continue  # Quoted cells make no sense under the wrong separator.
+    wanted = f"no column is called {chosen!r}" if chosen else "no column says which book a row is for"
+    raise Refusal(
+        f"{wanted}. The columns are: {', '.join(widest)[:300] or 'none'}. "
+        "Call the one with the books' ids or file names `book_id`, or name it as the id column."
+    )
+
+
+def _columns(
+    header: list[str], names: Mapping[str, tuple[str, ...]], chosen: Mapping[str, str], id_place: int
+) -> dict[str, int]:
+    """Each value's name and its place in a row."""
+    keys = [_key(name) for name in header]
+    columns = {}
+    for field, usual in names.items():
+        name = next((name for name in usual if name in keys), None)
+        if name is None and field in chosen:
+            raise Refusal(f"no column is called {chosen[field]!r}. Choose from: {', '.join(header)}.")
+        if name and keys.count(name) > 1:
+            raise Refusal(f"two columns are called {header[keys.index(name)]!r}. Rename one.")
+        if name and field != "id":
+            columns[field] = keys.index(name)
+    taken = {id_place, *columns.values()}
+    for place, name in enumerate(header):
+        is_pandas_index = not name or name.startswith("Unnamed: ")
+        if place not in taken and not is_pandas_index:
+            while name in columns or name in names:
+                name = f"sheet_{name}"
+            columns[name] = place
+    return columns
+
+
+def _value(name: str, cell: str) -> Any:
+    if cell.lower() in _MISSING:
+        return None
+    # pandas writes 1865.0 for every number in a column that has a gap.
+    return _PARSERS[name](re.sub(r"^(\d+)[.,]00?$", r"\1", cell)) if name in _PARSERS else cell
+
+
+def _id(cell: str) -> str:
+    if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", cell):
+        raise ValueError(
+            f"a spreadsheet has rounded the id to {cell}, and its digits are lost. "
+            "Format the column as text and paste the ids in again."
+        )
+    return cell
+
+
+def _year(cell: str) -> int | None:
+    year = catalogue.year_in(re.sub(r"^([12])\W(\d{3})(?:[.,]0+)?$", r"\1\2", cell))
+    if year is None and _key(cell) not in _UNKNOWN and not _UNKNOWN_YEAR.fullmatch(cell):
+        raise ValueError(f"{cell!r} is not a year. Write it in four digits, or leave the cell blank.")
+    return year
+
+
+def _gender(cell: str) -> str | None:
+    gender = catalogue.gender_in(cell)
+    if gender is None and _key(cell) not in _UNKNOWN:
+        raise ValueError(f"{cell!r} is not a gender that we know. Write F, M or other, or leave it blank.")
+    return gender
+
+
+def _flag(cell: str) -> bool:
+    if _key(cell) not in ("true", "yes", "y", "t", "1", "false", "no", "n", "f", "0"):
+        raise ValueError(f"is_fiction is {cell!r}. Write true or false, or leave the cell blank.")
+    return _key(cell)[0] in "ty1"
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "id": _id,
+    "year": _year,
+    "author_gender": _gender,
+    "record_id": catalogue.record_id_in,
+    "volume": str,
+    "is_fiction": _flag,
+}

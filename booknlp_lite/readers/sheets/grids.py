@@ -1,0 +1,77 @@
+"""The cells of a spreadsheet file, all as text."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from booknlp_lite.readers.files import Refusal, decode, open_archive, read_bytes, starts_with
+
+Grid = Iterator[tuple[int, list[str]]]  # Each row with its line number, from 1.
+
+MAX_SHEET_BYTES = 256 * 2**20
+
+
+def read_grids(path: Path) -> Iterator[Grid]:
+    """Each way to read the file: its worksheets, or its text under each separator. The header decides."""
+    if starts_with(path, b"\xd0\xcf\x11\xe0"):
+        raise Refusal("this is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+    if starts_with(path, b"PK"):
+        yield from _worksheets(path)
+        return
+    text = decode(read_bytes(path, MAX_SHEET_BYTES))
+    yield _tab_separated(text)
+    for separator in ",;|":
+        yield _separated(text, separator)
+
+
+def _lines(text: str) -> Iterator[str]:
+    # Unlike StringIO, this does not hold the text at four bytes a character.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+
+
+def _separated(text: str, separator: str) -> Grid:
+    rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in rows:
+            yield line, cells
+            line = rows.line_num + 1
+    except csv.Error as error:
+        raise Refusal(
+            f"line {line} has a stray or unclosed quotation mark ({error}). "
+            'Put the whole cell in quotation marks, and write each one inside it as "".'
+        ) from None
+
+
+def _tab_separated(text: str) -> Grid:
+    """Spreadsheets quote cells and scripts do not, so a title may open with a quotation mark of its own."""
+    if len({line.count("\t") for line in _lines(text) if line.strip()}) > 1:
+        yield from _separated(text, "\t")
+        return
+    for number, line in enumerate(_lines(text), 1):
+        yield number, [_unquoted(cell) for cell in line.rstrip("\r\n").split("\t")]
+
+
+def _unquoted(cell: str) -> str:
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+
+def _worksheets(path: Path) -> Iterator[Grid]:
+    from openpyxl import load_workbook
+
+    with open_archive(path) as archive:
+        if "xl/workbook.xml" not in archive.sizes:
+            raise Refusal("this is not an .xlsx workbook. Save it as .xlsx or CSV.")
+        if sum(archive.sizes.values()) > MAX_SHEET_BYTES:
+            raise Refusal(f"this unpacks to over {MAX_SHEET_BYTES // 2**20} MB. Keep only the rows you need.")
+    try:
+        with path.open("rb") as file:  # Given a name, openpyxl would go by its suffix.
+            grids = []
+            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
+                grids.append([["" if c is None else str(c) for c in row] for row in sheet.values])
+    except (KeyError, ValueError, TypeError, SyntaxError) as error:
+        raise Refusal(f"this workbook is damaged ({error}). Save it again as .xlsx or CSV.") from None
+    yield from (enumerate(grid, 1) for grid in grids)
