@@ -18,6 +18,8 @@ from booknlp_lite.store.text_free import WITHHELD_TABLES
 FORMAT_VERSION = 1
 MARKER = "booknlp-lite.json"
 LEDGER, WORK = "_ledger", "_work"
+UNMATCHED = "metadata-unmatched.txt"
+OWN_NAMES = (MARKER, UNMATCHED, LEDGER, WORK, *ALL_TABLES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +81,15 @@ class Layout:
             draft.unlink(missing_ok=True)
 
 
+def exists(out: str | Path) -> bool:
+    return os.path.exists(Path(out) / MARKER)
+
+
 def create(out: str | Path, *, is_text_free: bool | None = None) -> Layout:
     """Make `out` a folder of tables unless it is one. None for `is_text_free` accepts either kind."""
     root = Path(out).absolute()
     with writing_to(root):
-        if not (root / MARKER).exists():
+        if not exists(root):
             _start(Layout(root, bool(is_text_free)))
     layout = Layout.of(root)
     if is_text_free not in (None, layout.is_text_free):
@@ -101,7 +107,7 @@ def _start(layout: Layout) -> None:
         )
     layout.work.mkdir(parents=True, exist_ok=True)
     with layout.lock("settle"):
-        if (layout.root / MARKER).exists():
+        if exists(layout.root):
             return
         for name in (LEDGER, "books", "failures", *layout.part_tables):
             (layout.root / name).mkdir(exist_ok=True)

@@ -40,6 +40,22 @@ class Ledger(NamedTuple):
     loose: list[str]  # The names of the entries that are not folded in yet.
 
 
+class Entry(NamedTuple):
+    """What a run needs, to know whether an input is this finished book."""
+
+    path: str | None
+    source_id: str | None
+    digest: str | None
+    fingerprint: str
+
+
+def finished(out: str | Path) -> dict[str, Entry]:
+    """By `book_id`."""
+    rows = read(Layout.of(out), sketches=False).rows
+    entries = map(Entry, *(rows[name].to_pylist() for name in Entry._fields))
+    return dict(zip(rows["book_id"].to_pylist(), entries, strict=True))
+
+
 def enter(layout: Layout, draft: Path, entry: Mapping[str, Any]) -> None:
     pa.Table.from_pylist([entry], SCHEMA)  # A value of the wrong type must fail here, not in every reader.
     with durable(draft / "entry") as file:

@@ -5,6 +5,7 @@ for trouble by holding one of the words in `_misbehave`.
 """
 
 import os
+import random
 import re
 import time
 from dataclasses import dataclass
@@ -95,3 +96,31 @@ def _misbehave(text):
         os._exit(9)
     if "BUG" in text:
         raise ZeroDivisionError("division by zero")
+
+
+def story(seed, n_sentences=12):
+    """English enough for the readers, and unlike every other seed's."""
+    draw = random.Random(seed)
+    names = ("Anna", "Tom", "Clara", "Ned", "Laura", "Hugh", "Nora", "Giles")
+    verbs = ("walked", "hurried", "looked", "pointed", "turned", "rowed", "climbed", "wandered", "marched")
+    ways = ("to", "from", "past", "behind", "over", "under", "around", "into", "along", "toward")
+    things = ("mill", "bridge", "church", "gate", "river", "barn", "inn", "wall", "orchard", "lane", "well")
+    slots = (names, verbs, ways, ("the",), things, ("and",), ("then",), ways, ("the",), things)
+    return " ".join(" ".join(map(draw.choice, slots)) + "." for _ in range(n_sentences)) + "\n"
+
+
+def write_stories(folder, n_stories, n_sentences=12):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(n_stories):
+        (folder / f"story{number}.txt").write_text(story(number, n_sentences))
+    return folder
+
+
+if __name__ == "__main__":  # The command line, with the stand-in for its model.
+    from booknlp_lite import cli
+    from booknlp_lite.collection import running
+    from tests.collection import stand_in
+
+    log = Path(os.environ["LOG"]) if "LOG" in os.environ else None
+    running.ModelLoader = lambda *_: stand_in.StandIn(log=log, pause_s=float(os.environ.get("PAUSE_S", 0)))
+    cli.main()

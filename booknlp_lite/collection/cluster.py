@@ -1,0 +1,89 @@
+"""Annotate on the workers of a Dask scheduler, which must see the inputs and `OUT` at the same paths.
+
+Each Dask thread drives a `Worker` of ours, so crashes and hangs are dealt with as on one machine. Dask may
+run a task twice; the store then keeps the later copy of the book.
+"""
+
+import secrets
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from distributed import Client, KilledWorker, as_completed
+
+from booknlp_lite import store
+from booknlp_lite.collection.progress import Tally
+from booknlp_lite.collection.tasks import Job, Outcome, Task
+from booknlp_lite.collection.workers import Worker
+from booknlp_lite.errors import BadInput, BadOutput, BookNLPError
+
+_IN_FLIGHT = 5_000  # Enough to feed a large cluster; all of 100,000 would weigh on the scheduler and on us.
+
+# These live in each Dask worker's process: by run, then by thread.
+_workers: dict[str, dict[int, Worker]] = defaultdict(dict)
+
+
+def run_on_cluster(
+    tasks: Sequence[Task], job: Job, tally: Tally, *, address: str, threads: int, timeout_s: float
+) -> None:
+    run_id = secrets.token_hex(8)
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BadInput(
+            f"--scheduler {address}: no Dask scheduler answers there ({error}). "
+            "Give the address that `dask scheduler` prints."
+        ) from error
+    with client:
+        waiting, submitted = enumerate(tasks), {}
+        completed = as_completed(loop=client.loop)
+
+        def submit(n_tasks: int) -> None:
+            for rank, task in islice(waiting, n_tasks):
+                key = f"book-{run_id}-{rank}"
+                submitted[key] = task
+                order = _Order(run_id, job, task, threads, timeout_s)
+                completed.add(client.submit(order, key=key, priority=-rank))
+
+        try:
+            submit(_IN_FLIGHT)
+            for future in completed:
+                task = submitted.pop(future.key)
+                if future.cancelled():
+                    raise BookNLPError(
+                        f"{address}: the scheduler has gone. Run again: finished books are kept."
+                    )
+                try:
+                    outcome = future.result()
+                except KilledWorker:
+                    outcome = Outcome(cause=f"{task.path}: several Dask workers died while on it. Run again.")
+                future.release()  # Or Dask would redo the book when the worker that holds its outcome dies.
+                tally.end(task, outcome)
+                submit(1)
+        finally:
+            with suppress(Exception):  # The cluster may be the reason that we are leaving.
+                client.run(_close_workers, run_id, on_error="ignore")
+
+
+class _Order:
+    """A task with its arguments inside, where Dask does not search them for tasks of its own."""
+
+    def __init__(self, run_id: str, job: Job, task: Task, threads: int, timeout_s: float) -> None:
+        self._run_id, self._job, self._task = run_id, job, task
+        self._settings = (threads, timeout_s)
+
+    def __call__(self) -> Outcome:
+        if not store.exists(self._job.out):
+            raise BadOutput(
+                f"{self._job.out}: a Dask worker cannot see this folder. Put it on a shared disk."
+            )
+        new = Worker(self._job, *self._settings)  # Starts nothing until it is used.
+        worker = _workers[self._run_id].setdefault(threading.get_ident(), new)
+        return worker.annotate(self._task, lambda *_: None)
+
+
+def _close_workers(run_id: str) -> None:
+    for worker in _workers.pop(run_id, {}).values():
+        worker.close()

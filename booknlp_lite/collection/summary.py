@@ -1,0 +1,35 @@
+"""A first look at a book, by the same rules as the defaults of `measure gender` and `measure events`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from booknlp_lite.book.schema import ROLES
+from booknlp_lite.store import Snapshot
+
+
+class BookSummary(NamedTuple):
+    book_id: str
+    title: str | None
+    n_words: int
+    characters: list[dict]  # Rows of `characters`, most mentioned first.
+    womens_share: float | None  # Of the words that characterize named women and men; None without any.
+    event_ratio: float  # Events over tokens.
+
+
+def summarize(tables: Snapshot, book_ids: Sequence[str]) -> Iterator[BookSummary]:
+    for book in tables.table("books", book_ids=book_ids).to_pylist():
+        cast = tables.table("characters", book_ids=[book["book_id"]]).to_pylist()
+        attention: Counter[str] = Counter()
+        for character in cast:
+            if character["is_named"] and not character["is_narrator"]:
+                attention[character["gender"]] += sum(character[f"n_{role}"] for role in ROLES)
+        n_gendered = attention["she"] + attention["he"]
+        yield BookSummary(
+            book["book_id"],
+            book["title"],
+            book["n_words"],
+            cast,
+            attention["she"] / n_gendered if n_gendered else None,
+            book["n_events"] / max(book["n_tokens"], 1),
+        )

@@ -1,0 +1,29 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.collection.stand_in import story
+
+
+def test_the_summary_has_the_cast_attention_events_and_the_folder(tmp_path, out, start):
+    text = "Anna walked to the mill and Anna waited by it, so Anna called to him, but Tom stayed in the barn."
+    (tmp_path / "[bold]mill.txt").write_text(text)
+    stdout, stderr = start("run", tmp_path / "[bold]mill.txt", "-o", out).communicate()
+    assert "[bold]mill: 21 words" in stdout and "Anna" in stdout and not stderr
+    assert "women 75%, men 25%" in stdout and "16.7% of tokens" in stdout and str(out) in stdout
+
+
+def test_failures_set_the_exit_status_and_compaction_reports_its_files(shelf, out, start):
+    (shelf / "bug.txt").write_text(story("bug") + "BUG")
+    process = start("run", shelf, "-o", out, "--workers", 1)
+    stdout, stderr = process.communicate()
+    assert process.returncode == 1 and "1 book failed" in stderr and "Annotated 4 books" in stdout
+    assert "28 files are now 7" in start("compact", out).communicate()[0]
+
+
+def test_a_run_imports_no_library_for_analysis(out):
+    command = [sys.executable, "-X", "importtime", "-m", "tests.collection.stand_in", "run", "-o", out]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2], check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "pyarrow.parquet" in imported
+    assert not imported & {"pandas.core", "duckdb", "dask", "scipy", "sklearn"}
