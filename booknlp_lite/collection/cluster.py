@@ -43,14 +43,15 @@ def run_on_cluster(
         def submit(n_tasks: int) -> None:
             for rank, task in islice(waiting, n_tasks):
                 key = f"book-{run_id}-{rank}"
-                submitted[key] = task
                 order = _Order(run_id, job, task, threads, timeout_s)
-                completed.add(client.submit(order, key=key, priority=-rank))
+                future = client.submit(order, key=key, priority=-rank)
+                submitted[future] = task
+                completed.add(future)
 
         try:
             submit(_IN_FLIGHT)
             for future in completed:
-                task = submitted.pop(future.key)
+                task = submitted.pop(future)
                 if future.cancelled():
                     raise BookNLPError(
                         f"{address}: the scheduler has gone. Run again: finished books are kept."
@@ -64,6 +65,7 @@ def run_on_cluster(
                 submit(1)
         finally:
             with suppress(Exception):  # The cluster may be the reason that we are leaving.
+                client.cancel(list(submitted))
                 client.run(_close_workers, run_id, on_error="ignore")
 
 

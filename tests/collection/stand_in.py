@@ -16,7 +16,7 @@ from booknlp_lite.book.schema import TABLES
 _BLANKS = {"int32": 0, "string": "", "bool": False, "float": 0.5}
 
 
-def _rows(name, book_id, n_rows, /, **values):
+def rows(name, book_id, n_rows, /, **values):
     for column in TABLES[name].columns[1:]:
         blank = None if column.nullable else _BLANKS.get(str(column.type), [])
         values.setdefault(column.name, [blank] * n_rows)
@@ -48,7 +48,7 @@ class StandIn:
         words = [match[0] for match in found]
         for start in range(0, len(found), 5_000):
             batch = found[start : start + 5_000]
-            yield _rows(
+            yield rows(
                 "tokens",
                 book_id,
                 len(batch),
@@ -68,7 +68,7 @@ class StandIn:
         acts = [i + 1 for i in named if words[i + 1 : i + 2] and words[i + 1].endswith("ed")]
         agents, verbs = [ids[words[i - 1]] for i in acts], [words[i] for i in acts]
         quotes = [match[0] for match in re.finditer('"[^"]*"', text)]
-        yield _rows(
+        yield rows(
             "characters",
             book_id,
             len(names),
@@ -79,14 +79,14 @@ class StandIn:
             n_agent=map(agents.count, range(len(names))),
         )
         acting = {"token_id": acts, "word": verbs, "lemma": verbs}
-        yield _rows(
+        yield rows(
             "attributes", book_id, len(acts), character_id=agents, role=["agent"] * len(acts), **acting
         )
-        yield _rows(
+        yield rows(
             "mentions", book_id, len(named), text=(words[i] for i in named), form=["PROP"] * len(named)
         )
-        yield _rows("quotes", book_id, len(quotes), text=quotes)
-        yield _rows("events", book_id, len(acts), agent_id=agents, **acting)
+        yield rows("quotes", book_id, len(quotes), text=quotes)
+        yield rows("events", book_id, len(acts), agent_id=agents, **acting)
 
 
 def _misbehave(text):
