@@ -92,7 +92,9 @@ class Archive:
     def __init__(self, packed: zipfile.ZipFile) -> None:
         self._packed = packed
         self._n_bytes_read = 0
-        self.sizes = {member.filename: member.file_size for member in packed.infolist() if not member.is_dir()}
+        self.sizes = {
+            member.filename: member.file_size for member in packed.infolist() if not member.is_dir()
+        }
 
     def read(self, name: str) -> bytes:
         if name not in self.sizes:

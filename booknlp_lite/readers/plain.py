@@ -1,26 +1,35 @@
-"""Plain text stays as it is; what is not the work is only marked.
+"""Plain text stays as it is; what is not the work is only marked."""
 
-Losing a line of the story is worse than keeping a title, so each rule asks for a plain sign.
-"""
-
-from collections.abc import Iterator
+from dataclasses import replace
 
 from booknlp_lite.book.document import Document, Span
 from booknlp_lite.readers import gutenberg
+from booknlp_lite.readers.paratext import Paratext, find_paratext
 from booknlp_lite.readers.reading import About, Omission, Reading
 
 
-def read_plain(text: str, book_id: str, about: About) -> Reading:
+def read_plain(text: str, book_id: str, name: str) -> Reading:
+    """`name` is the file's stem, which stands in for a source id."""
+    about = About(source_format="text", source_id=name)
+    if gutenberg.find_body(text):
+        about = replace(about, source_format="gutenberg")
+    return mark_paratext(Reading(document=Document(book_id=book_id, text=text), about=about), name)
+
+
+def mark_paratext(reading: Reading, name: str) -> Reading:
+    """Mark what the wording shows is not the work, and take in what a Gutenberg header says."""
+    text, about = reading.document.text, reading.about
     body = gutenberg.find_body(text)
+    found = find_paratext(text, body or Span(0, len(text)), is_gutenberg=body is not None)
     if body:
-        about = gutenberg.with_header(about, text[: body.start_char], book_id)
-    omissions = tuple(Omission(start, why, text[start:end]) for start, end, why in _not_the_work(text, body))
-    left_out = tuple(Span(o.start_char, o.start_char + len(o.text)) for o in omissions)
-    document = Document(book_id=book_id, text=text, left_out=left_out)
-    return Reading(document=document, about=about, omissions=omissions)
-
-
-def _not_the_work(text: str, body: Span | None) -> Iterator[tuple[int, int, str]]:
-    if body:
-        yield 0, body.start_char, "licence"
-        yield body.end_char, len(text), "licence"
+        about = gutenberg.with_header(about, text[: body.start_char], name)
+        found += [Paratext(0, body.start_char, "licence"), Paratext(body.end_char, len(text), "licence")]
+    left_out: list[Span] = []
+    omissions = list(reading.omissions)
+    for start, end, reason in sorted(found):
+        start = max(start, left_out[-1].end_char if left_out else 0)
+        if text[start:end].strip():
+            left_out.append(Span(start, end))
+            omissions.append(Omission(start, reason, text[start:end]))
+    document = replace(reading.document, left_out=tuple(left_out))
+    return Reading(document=document, about=about, omissions=tuple(sorted(omissions, key=lambda o: o[0])))

@@ -1,9 +1,28 @@
 """Which files and folders are books, and the id of each."""
 
 import hashlib
+import os
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from booknlp_lite.errors import UnreadableBook
+from booknlp_lite.readers import volumes
+from booknlp_lite.readers.files import MAX_TEXT_BYTES, naming, open_unpacked
+from booknlp_lite.readers.sheets.hathifile import is_hathifile
+
+_NOT_A_BOOK = re.compile(
+    r"(?:[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|pairtree_(?:version.*|prefix)|hathi_(?:full|upd|field)_.*"
+    r"|(?:read_?me|licen[cs]e|copying|checksums?|volume-rights)(?:[._-](?:txt|md|rst|html|repo|\d+))*"
+    r"|.*(?:\.mets|_meta|_files|_marc|_scandata|_djvu)\.xml"
+    r"|.*\.(?:csv|tsv|xlsx?|ods|parquet|rdf|opf|ncx|ya?ml|toml|md5|sha1|sha256|log|css|js|py|r|sh|ipynb"
+    r"|jpe?g|png|gif|tiff?|jp2|svg|webp|otf|ttf|woff2?|mp3|rng|xsd|dtd|xslt?|bak)(?:\.gz)?)",
+    re.IGNORECASE,
+)
+_SUFFIXES = re.compile(r"(?<=.)(?:\.[a-z][a-z0-9]{1,4}(?:\.utf-?8)?)?(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
+_OUTPUT_MARKER = "booknlp-lite.json"  # People put the folder of tables among the books.
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,13 +34,134 @@ class Source:
 
     def digest(self) -> str:
         """A hash of all that `read_source` would read. It never raises: reading says what is wrong."""
+        digest = hashlib.sha256()
         try:
-            return hashlib.sha256(self.path.read_bytes()).hexdigest()
+            is_folder = self.path.is_dir()
+            for number, path in volumes.page_files(self.path) if is_folder else [(0, self.path)]:
+                digest.update(b"%d:%b" % (number, _file_digest(path)))
+            if is_folder or self.path.name.lower().endswith((".zip", "_djvu.txt", "_djvu.txt.gz")):
+                for path in volumes.sidecars(self.path).values():
+                    digest.update(_file_digest(path))
         except OSError:
             return "unreadable"
+        return digest.hexdigest()
 
 
-def find_sources(inputs: Sequence[Path]) -> Iterator[Source]:
-    for given in inputs:
-        for path in sorted(given.rglob("*.txt")) if given.is_dir() else [given]:
-            yield Source(path, path.stem)
+def _file_digest(path: Path) -> bytes:
+    if not path.is_file():
+        raise FileNotFoundError(path)
+    with path.open("rb") as file:
+        # So large a file is refused, or is a zip of page images, which ends with every member's checksum.
+        if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
+            file.seek(-MAX_TEXT_BYTES // 8, os.SEEK_END)
+        digest = hashlib.sha256()
+        while block := file.read(2**16):
+            digest.update(block)
+        return digest.digest()
+
+
+def find_sources(inputs: Sequence[str | Path]) -> Iterator[Source]:
+    """The books in these files and folders, each once, in a fixed order.
+
+    A file that is named is always a source, even a missing one, so that it costs only itself when read.
+    """
+    found: dict[str, Source] = {}
+    seen_folders: set[tuple[int, int]] = set()
+    for given in map(Path, inputs):
+        for path, is_folder in _books_in(given, seen_folders) if given.is_dir() else [(given, False)]:
+            found.setdefault(os.path.abspath(path), Source(path, name_of(path, is_folder)))
+    if inputs and not found:
+        raise UnreadableBook(
+            f"{', '.join(map(str, inputs[:3]))}: there are no books here. "
+            "Pass a folder of text, HTML, EPUB or TEI files, or of HathiTrust volumes."
+        )
+    return iter(_with_distinct_ids(found))
+
+
+def name_of(path: Path, is_folder: bool = False) -> str:
+    """A book's id, unless another has the same."""
+    if is_folder or path.name.lower().endswith(".zip"):
+        name = volumes.hathitrust_id(path)
+    else:
+        name = _SUFFIXES.sub("", path.name, count=1)
+    return _printable(name)
+
+
+def may_be_book(file_name: str) -> bool:
+    """Any file not known to be something else is tried, so that none is passed over in silence."""
+    return not _NOT_A_BOOK.fullmatch(file_name)
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, and a table cannot."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _books_in(top: Path, seen_folders: set[tuple[int, int]]) -> Iterator[tuple[Path, bool]]:
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        with naming(folder):
+            status = folder.stat()
+            identity = status.st_dev, status.st_ino
+            if identity in seen_folders:  # A link back up the tree.
+                continue
+            seen_folders.add(identity)
+            try:
+                entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            except PermissionError:
+                yield folder, True  # Reading it will say so, and the other books go on.
+                continue
+            if any(entry.name == _OUTPUT_MARKER for entry in entries):
+                continue
+            entries = [entry for entry in entries if may_be_book(entry.name)]
+            files = [entry for entry in entries if not entry.is_dir()]
+            folders += (folder / entry.name for entry in reversed(entries) if entry.is_dir())
+            if _is_page_folder(files):
+                yield folder, True
+            else:
+                yield from ((folder / entry.name, False) for entry in files if not _is_metadata(entry.path))
+
+
+def _is_page_folder(files: list[os.DirEntry[str]]) -> bool:
+    pages = [entry for entry in files if volumes.scan_number(entry.name) is not None and entry.is_file()]
+    n_texts = sum(entry.name.lower().endswith(".txt") for entry in files)
+    # A stray file of notes does not turn a volume into hundreds of books.
+    return len(pages) > 0.9 * n_texts and volumes.are_pages({e.name: e.stat().st_size for e in pages})
+
+
+def _is_metadata(path: str) -> bool:
+    """Extracted Features are JSON too, but people take them for books and need to hear why they are not."""
+    is_json = path.lower().endswith(".json")
+    if not (is_json or "hathi" in path.lower()):  # To open every file would slow a cluster's listing.
+        return False
+    try:
+        with naming(path), open_unpacked(Path(path)) as file:
+            start = file.read(2**16)
+    except UnreadableBook:
+        return is_json
+    return b'"features"' not in start if is_json else is_hathifile(start)
+
+
+def _with_distinct_ids(found: dict[str, Source]) -> list[Source]:
+    """Books that share an id go by as much of their paths as tells them apart: `11.epub`, `b~emma.txt`.
+
+    So no id depends on the order of the inputs, or on where the collection as a whole is kept.
+    """
+    ids = {path: source.book_id for path, source in found.items()}
+    depths: Counter[str] = Counter()
+    while True:
+        counts = Counter(ids.values())
+        clashing = [path for path, book_id in ids.items() if counts[book_id] > 1]
+        if not clashing:
+            return [Source(found[path].path, book_id) for path, book_id in ids.items()]
+        for path in clashing:
+            depths[path] += 1
+            parts = path.split(os.sep)
+            is_spent = depths[path] > len(parts)  # Only where names themselves hold a `~`.
+            tail = (
+                hashlib.sha256(os.fsencode(path)).hexdigest()
+                if is_spent
+                else "~".join(parts[-depths[path] :])
+            )
+            ids[path] = _printable(tail)

@@ -19,7 +19,15 @@ _USUAL_NAMES = {
     "author": ("author", "authorname", "creator"),
     "year": (
         *("year", "yearoffirstpublication", "firstpublication", "firstpub", "firstedition", "referenceyear"),
-        *("inferreddate", "publicationyear", "yearpublished", "pubyear", "publicationdate", "pubdate", "date"),
+        *(
+            "inferreddate",
+            "publicationyear",
+            "yearpublished",
+            "pubyear",
+            "publicationdate",
+            "pubdate",
+            "date",
+        ),
     ),
     "author_gender": ("authorgender", "authgender", "gender", "authorsex", "sex"),
     "record_id": ("recordid", "htbibkey"),
@@ -65,7 +73,9 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def _find_header(grids: Iterable[Grid], id_names: tuple[str, ...], chosen: str | None) -> tuple[list[str], Grid]:
+def _find_header(
+    grids: Iterable[Grid], id_names: tuple[str, ...], chosen: str | None
+) -> tuple[list[str], Grid]:
     widest: list[str] = []
     for grid in grids:
         try:

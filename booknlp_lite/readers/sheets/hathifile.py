@@ -17,7 +17,9 @@ _COLUMNS = (
 )
 _FOR_GROUPING = ("access", "rights", "imprint", "pub_place", "lang", "bib_fmt")
 # HathiTrust publishes the column names apart, and people paste them on top.
-_FIRST_ROW = re.compile(rb"\s*[^\t\n]+\t(?:allow|deny|access)\t[^\t\n]*\t(?:\d+|ht_bib_key)(?:\t[^\t\n]*){21}")
+_FIRST_ROW = re.compile(
+    rb"\s*[^\t\n]+\t(?:allow|deny|access)\t[^\t\n]*\t(?:\d+|ht_bib_key)(?:\t[^\t\n]*){21}"
+)
 _MAX_ROW_BYTES = 2**20
 
 

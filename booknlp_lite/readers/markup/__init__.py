@@ -1,0 +1,1 @@
+"""HTML, EPUB and TEI: books whose markup says where paragraphs and chapters are."""

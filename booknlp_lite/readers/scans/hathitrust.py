@@ -1,0 +1,69 @@
+"""A HathiTrust volume: a text file for each scan, in a zip or a folder, perhaps with JSON and METS."""
+
+import posixpath
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from booknlp_lite.readers import catalogue, volumes
+from booknlp_lite.readers.files import Archive, Refusal, check_size, decode, read_bytes
+from booknlp_lite.readers.markup.trees import parse_xml
+from booknlp_lite.readers.reading import About, Reading
+from booknlp_lite.readers.scans.assembly import assemble
+from booknlp_lite.readers.scans.furniture import strip_furniture
+from booknlp_lite.readers.scans.page import Page, check_length, lines_of
+
+_FRONT_LABELS = frozenset(("COVER", "FRONT_COVER", "TITLE", "COPYRIGHT", "TABLE_OF_CONTENTS", "PREFACE"))
+
+
+def read_zip(archive: Archive, names: list[str], path: Path, book_id: str) -> Reading:
+    numbered = sorted((volumes.scan_number(posixpath.basename(name)) or 0, name) for name in names)
+    return _read_volume(((number, archive.read(name)) for number, name in numbered), path, book_id)
+
+
+def read_page_folder(path: Path, book_id: str) -> Reading:
+    files = volumes.page_files(path)
+    check_size(sum(file.stat().st_size for _, file in files))
+    return _read_volume(((number, read_bytes(file)) for number, file in files), path, book_id)
+
+
+def _read_volume(scans: Iterable[tuple[int, bytes]], path: Path, book_id: str) -> Reading:
+    # HathiTrust's pages are UTF-8 by its own rule, and one is too short to tell an encoding by.
+    texts = [(number, content.decode("utf-8-sig")) for number, content in scans]
+    check_length("".join(text for _, text in texts))
+    front = _front_pages(path)
+    pages = [Page(number, lines_of(text), is_labelled_front=number in front) for number, text in texts]
+    strip_furniture(pages)
+    return assemble(pages, book_id, _about(volumes.read_record(path), volumes.hathitrust_id(path)))
+
+
+def _front_pages(volume: Path) -> set[int]:
+    path = volumes.sidecars(volume).get(".mets.xml")
+    if path is None:
+        return set()
+    try:
+        divisions = parse_xml(decode(read_bytes(path))).iterfind(".//{*}structMap//{*}div[@ORDER]")
+    except Refusal as refusal:
+        raise Refusal(f"its METS file {path} cannot be read: {refusal}") from None
+    return {
+        int(division.get("ORDER"))
+        for division in divisions
+        if division.get("ORDER").isdecimal() and _FRONT_LABELS & {*division.get("LABEL", "").split(", ")}
+    }
+
+
+def _about(record: dict[str, Any], volume_id: str) -> About:
+    def values(field: str) -> list[str]:
+        value = record.get(field) or ""
+        return [str(item) for item in value] if isinstance(value, list) else [str(value)]
+
+    return About(
+        title=catalogue.title_in(values("title")[0]),
+        author=catalogue.author_in(values("names")[0]),
+        year=catalogue.year_in(values("pubDate")[0]),
+        source_format="hathitrust",
+        source_id=volume_id,
+        record_id=catalogue.record_id_in(values("hathitrustRecordNumber")[0]),
+        volume=values("enumerationChronology")[0].strip() or None,
+        is_fiction=catalogue.fiction_in("; ".join(values("genre"))),
+    )

@@ -1,0 +1,74 @@
+"""The Internet Archive's `_djvu.txt`: a whole scan in one file, with only blank lines between its pages."""
+
+import re
+from bisect import bisect_left
+from pathlib import Path
+
+from booknlp_lite.readers import volumes
+from booknlp_lite.readers.reading import About, Reading
+from booknlp_lite.readers.scans.assembly import assemble
+from booknlp_lite.readers.scans.furniture import strip_furniture
+from booknlp_lite.readers.scans.page import Page, check_length, is_prose, lines_of
+
+_GAP = re.compile(r"\n(?: *\n){3,}|\f")
+_NEARBY = 4
+
+
+def read_djvu_text(text: str, path: Path, book_id: str) -> Reading:
+    check_length(text)
+    pages = _split(text)
+    strip_furniture(pages)
+    _number(pages)
+    name = path.name.rpartition("_djvu")[0]
+    record = volumes.read_record(path)
+    if record.get("internet_archive_id", name) != name:  # One `metadata.json` in a folder of many volumes.
+        record = {}
+    work, volume = record.get("work_id"), record.get("volume")
+    about = About(
+        source_format="internet_archive",
+        source_id=name,
+        record_id=None if work is None else f"work-{work}",  # Apart from HathiTrust's record numbers.
+        volume=None if volume is None else str(volume),
+    )
+    return assemble(pages, book_id, about)
+
+
+def _split(text: str) -> list[Page]:
+    """A wide gap is a page break, or only the space under a head, a number or a heading."""
+    pages: list[Page] = []
+    above: list[str] = []
+    for block in _GAP.split(re.sub(r"\r\n?", "\n", text)):
+        lines = lines_of(block)
+        if len(lines) == 1 and len(above) < 6 and not is_prose(lines[0]):
+            above += [*lines, ""]
+        elif lines:
+            pages.append(Page(0, above + lines))
+            above = []
+    return [*pages, Page(0, above[:-1])] if above else pages
+
+
+def _number(pages: list[Page]) -> None:
+    """Give each its printed number, since the file does not count scans. With none printed, count from 1."""
+    printed = {place: number for place, page in enumerate(pages) if (number := _printed_number(page))}
+    # OCR misreads figures, so trust one only where another close by is in step with it.
+    trusted = {
+        place: number
+        for place, number in printed.items()
+        if any(printed.get(place + step) == number + step for step in range(-_NEARBY, _NEARBY + 1) if step)
+    }
+    places = sorted(trusted)
+    number = 0
+    for place, page in enumerate(pages):
+        n_behind = bisect_left(places, place)
+        ahead = places[n_behind : n_behind + 1]
+        if ahead and (place in trusted or ahead[0] == places[0]):
+            number = max(1, trusted[ahead[0]] - (ahead[0] - place))
+        elif not ahead or number + 1 != trusted[ahead[0]]:  # Else this is the same page, below a gap.
+            number += 1
+        page.number = number
+
+
+def _printed_number(page: Page) -> int | None:
+    furniture = " ".join(text for reason, text in page.left_out if reason in ("running head", "page number"))
+    found = re.search(r"\b\d{1,4}\b", furniture)
+    return int(found[0]) if found else None
