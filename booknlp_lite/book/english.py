@@ -1,0 +1,72 @@
+"""Closed lists of English words, in lower case and without full stops."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PRONOUNS = {
+    form: forms.split()[0]
+    for forms in (
+        "i me my mine myself",
+        "you your yours yourself thou thee thy thine thyself ye yer yo ya",
+        "he him his himself hisself 'im",
+        "she her hers herself",
+        "we us our ours ourselves",
+        "they them their theirs themselves 'em",
+    )
+    for form in forms.split()
+}  # Each form's subject case.
+
+WOMENS_TITLES = _words(
+    """mrs miss ms mistress missus missis madam madame mme mademoiselle mlle mdlle lady dame aunt auntie
+    aunty mother sister queen princess duchess countess baroness marchioness marquise viscountess empress
+    widow granny grandma grandmother grandmamma mamma mama mammy frau fraulein fräulein signora signorina
+    senora señora senorita señorita donna doña goody comtesse mis ma'am"""
+)
+MENS_TITLES = _words(
+    """mr mister master sir lord uncle father brother king prince duke count baron earl marquis marquess
+    viscount emperor squire grandpa grandfather papa daddy monsieur m mons herr signor senor señor don
+    comte abbé abbe friar parson massa marse mars"""
+)
+RANKS = _words(
+    """dr doctor captain capt cap'n colonel col major general gen lieutenant lieut lt sergeant sgt corporal
+    admiral commodore professor prof reverend rev judge justice inspector constable detective superintendent
+    governor senator president mayor bishop archdeacon dean deacon canon cardinal cousin nurse farmer
+    hon honourable saint st elder alderman"""
+)
+TITLES = WOMENS_TITLES | MENS_TITLES | RANKS
+
+ABBREVIATIONS = _words(
+    """mr mrs ms dr st messrs mme mlle mdlle mons capt col gen rev prof lt lieut sgt hon esq jr sr mt
+    viz etc vs vol"""
+)
+
+SPEECH_VERBS = _words(
+    """said says say asked asks cried cries replied replies answered answers exclaimed returned continued
+    added whispered murmured muttered shouted called observed remarked inquired enquired demanded rejoined
+    repeated retorted resumed responded began declared protested suggested explained insisted urged sighed
+    laughed gasped stammered faltered screamed roared growled snapped interrupted interposed pursued
+    persisted ejaculated pleaded sobbed groaned yelled queried agreed admitted announced assented quoth
+    told spoke echoed commented concluded"""
+)
+
+# The word before the first of these is a noun phrase's head: "the *man* in black", "a *girl* who sang".
+AFTER_A_HEAD = _words(
+    """of in on at with without from for to by about near who whom whose which that where when as than
+    like under over behind before after among between upon within , ; : ( — i he she we they you"""
+)
+
+DOUBLE_MARKS = frozenset({'"', "“", "”", "«", "»", "„", "``", "''"})
+SINGLE_MARKS = frozenset({"'", "‘", "’", "`"})
+OPENING_MARKS = frozenset({"“", "«", "„", "``", "‘", "`"})
+CLOSING_MARKS = frozenset({"”", "»", "’"})
+
+
+def bare(word: str) -> str:
+    """A word as these lists hold it."""
+    return word.lower().rstrip(".").replace("’", "'") or word
+
+
+def is_dash(word: str) -> bool:
+    return word[0] in "—―–" or word.startswith("--")

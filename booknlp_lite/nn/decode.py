@@ -1,0 +1,113 @@
+"""From scores to spans and trees, in NumPy, for both runtimes."""
+
+import numpy as np
+
+from booknlp_lite.book.text import Floats, Ints
+
+FORBIDDEN = -1e4
+
+
+def viterbi(emissions: Floats, lengths: Ints, transitions: Floats, first: Floats, last: Floats) -> Ints:
+    """The best beginning/inside/outside tags for many rows at once.
+
+    emissions:   (n_rows, n_cells, n_tags); tag 0 is outside, odd tags begin a span, the next continues it
+    transitions: (from, to); `first` and `last` score a row's two ends
+    returns:     (n_rows, n_cells), 0 at padding
+    """
+    n_rows, n_cells, n_tags = emissions.shape
+    tag = np.arange(n_tags)
+    is_inside = (tag > 0) & (tag % 2 == 0)
+    allowed = ~is_inside | (tag[:, None] == tag) | (tag[:, None] == tag - 1)
+    steps = np.where(allowed, transitions, FORBIDDEN).astype(np.float32)
+    # Rows last, so that each step is a few long vector operations. Keeping the scores rather than
+    # back-pointers saves an argmax over every pair of tags.
+    scores = np.ascontiguousarray(emissions.transpose(1, 2, 0), np.float32).copy()
+    scores[0] += np.where(is_inside, FORBIDDEN, first)[:, None]
+    for cell in range(1, int(lengths.max())):
+        scores[cell] += (scores[cell - 1][:, None] + steps[:, :, None]).max(0)
+    tags = np.zeros((n_cells + 1, n_rows), int)
+    for cell in range(int(lengths.max()) - 1, -1, -1):
+        onward = np.where(cell == lengths - 1, last[:, None], steps[:, tags[cell + 1]])
+        tags[cell] = (scores[cell] + onward).argmax(0) * (cell < lengths)
+    return tags[:-1].T
+
+
+def spans_of(tags: Ints) -> Ints:
+    """(n_spans, 3) start, end and label. An inside tag with nothing to continue begins a span."""
+    label = (tags - 1) // 2
+    continues = (tags % 2 == 0) & (tags > 0) & (label == np.append(-1, label[:-1]))
+    starts = np.flatnonzero((tags > 0) & ~continues)
+    ends = np.flatnonzero((tags > 0) & ~np.append(continues[1:], False)) + 1
+    return np.column_stack([starts, ends, label[starts]])
+
+
+def nested_spans(layers: Ints) -> Ints:
+    """The spans of every layer of tags, by start and then longest first. Lower layers win a conflict."""
+    kept = np.zeros((0, 3), int)
+    for tags in layers:
+        spans = spans_of(tags)
+        start, end = spans[:, :1], spans[:, 1:2]
+        crosses = (start < kept[:, 0]) & (kept[:, 0] < end) & (end < kept[:, 1])
+        crosses |= (kept[:, 0] < start) & (start < kept[:, 1]) & (kept[:, 1] < end)
+        repeats = (start == kept[:, 0]) & (end == kept[:, 1])
+        kept = np.concatenate([kept, spans[~(crosses | repeats).any(1)]])
+    return kept[np.lexsort((-kept[:, 1], kept[:, 0]))]
+
+
+def broken_sentences(heads: Ints, sentence_id: Ints) -> Ints:
+    """The sentences whose heads are not a tree with one root. A root is its own head."""
+    is_root = heads == np.arange(len(heads))
+    ancestors = heads
+    for _ in range(8):  # Doubling reaches 256 levels, more than a sentence has tokens.
+        ancestors = ancestors[ancestors]
+    is_broken = np.bincount(sentence_id, is_root) != 1
+    is_broken[sentence_id[~is_root[ancestors]]] = True
+    return np.flatnonzero(is_broken)
+
+
+def best_tree(scores: Floats) -> Ints:
+    """The best heads with exactly one root. `scores` is (dependent, head); its diagonal scores roots."""
+    n = len(scores)
+    root = int((np.diag(scores) - scores.max(1) + 1e-3 * np.diag(scores)).argmax())
+    arcs = np.where(np.eye(n, dtype=bool), -np.inf, scores)
+    arcs[root] = -np.inf
+    arcs[root, root] = 0
+    return _arborescence(arcs)
+
+
+def _arborescence(arcs: Floats) -> Ints:
+    """Chu and Liu's, and Edmonds's, algorithm: shrink a cycle to one node, solve, and open it again."""
+    heads = arcs.argmax(1)
+    ancestors = heads
+    for _ in range(8):
+        ancestors = ancestors[ancestors]
+    in_cycles = ancestors[heads[ancestors] != ancestors]
+    if not len(in_cycles):
+        return heads
+    members = [int(in_cycles[0])]
+    while heads[members[-1]] != members[0]:
+        members.append(int(heads[members[-1]]))
+    cycle, rest = np.array(members), np.delete(np.arange(len(arcs)), members)
+    gains = arcs[cycle][:, rest] - arcs[cycle, heads[cycle]][:, None]
+    into_cycle = arcs[rest][:, cycle]
+    smaller = np.full((len(rest) + 1,) * 2, -np.inf)
+    smaller[:-1, :-1], smaller[:-1, -1], smaller[-1, :-1] = (
+        arcs[rest][:, rest],
+        into_cycle.max(1),
+        gains.max(0),
+    )
+    solved = _arborescence(smaller)
+    heads[rest] = np.where(
+        solved[:-1] < len(rest), rest[solved[:-1] % len(rest)], cycle[into_cycle.argmax(1)]
+    )
+    heads[cycle[gains[:, solved[-1]].argmax()]] = rest[solved[-1]]
+    return heads
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

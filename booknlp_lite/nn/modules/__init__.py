@@ -1,0 +1,1 @@
+"""The network, defined once, in torch. The base install runs its ONNX export and never imports this."""

@@ -1,0 +1,1 @@
+"""The steps from a text to its annotations. Each declares what it requires and provides."""

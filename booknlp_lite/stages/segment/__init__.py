@@ -1,0 +1,1 @@
+"""Rules that cut a text into tokens, paragraphs, chapters, quotes and sentences."""

@@ -1,0 +1,82 @@
+"""The one training loop."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.train.batches import Batches
+from booknlp_lite.train.losses import WEIGHTS, losses
+
+_WARM_UP = 0.05
+_CHECKPOINT_EVERY_S = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    steps: int
+    rate: float
+    seconds: float = float("inf")  # On a borrowed machine, the rate runs down by this time if steps are slow.
+    crf_from: float = 0  # The CRF's loop over tokens is slow on a GPU, so it may join late in the run.
+    tames_outliers: bool = False
+    n_loaders: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    number: int
+    progress: float  # From 0 to 1.
+    losses: dict[str, torch.Tensor]
+
+
+def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path) -> Iterator[Step]:
+    """Train the parameters that require gradients, yielding after each step. Resumes from `checkpoint`."""
+    trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    device = next(network.parameters()).device
+    on_gpu = device.type == "cuda"
+    if on_gpu:
+        torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each batch size.
+        torch.set_float32_matmul_precision("high")
+    groups = [
+        {"params": [p for p in trained.values() if p.dim() > 1], "weight_decay": 0.02},
+        {"params": [p for p in trained.values() if p.dim() <= 1], "weight_decay": 0.0},
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    first, elapsed_s, progress = 0, 0.0, 0.0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, device, weights_only=True)
+        network.load_state_dict(state["weights"], strict=False)
+        optimizer.load_state_dict(state["optimizer"])
+        first, elapsed_s = state["step"], state["elapsed_s"]
+    loader = torch.utils.data.DataLoader(
+        batches, None, sampler=range(first, schedule.steps), num_workers=schedule.n_loaders, pin_memory=on_gpu
+    )
+    started = time.monotonic() - elapsed_s
+    saved_at = time.monotonic()
+    for number, batch in enumerate(loader, first + 1):
+        elapsed_s = time.monotonic() - started
+        progress = min(1, max(number / schedule.steps, elapsed_s / schedule.seconds))
+        warmth = min(1, number / (_WARM_UP * schedule.steps))
+        for group in optimizer.param_groups:
+            group["lr"] = schedule.rate * warmth * min(1, 0.01 + (1 - progress) * 1.4)
+        network.train()
+        batch = {name: values.to(device, non_blocking=True) for name, values in batch.items()}
+        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
+            found = losses(
+                network, batch, with_crf=progress >= schedule.crf_from, tames_outliers=schedule.tames_outliers
+            )
+        torch.stack([WEIGHTS[name] * loss for name, loss in found.items()]).sum().backward()
+        torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        if time.monotonic() - saved_at > _CHECKPOINT_EVERY_S:
+            state = {"weights": trained, "optimizer": optimizer.state_dict(), "step": number}
+            torch.save(state | {"elapsed_s": elapsed_s}, partial := checkpoint.with_suffix(".partial"))
+            partial.replace(checkpoint)
+            saved_at = time.monotonic()
+        yield Step(number=number, progress=progress, losses={k: v.detach() for k, v in found.items()})
+        if progress >= 1:
+            return

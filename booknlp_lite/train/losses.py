@@ -1,0 +1,132 @@
+"""Each head's loss on a batch. All are means over what is labelled, and 0 if nothing is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad, softshrink
+
+from booknlp_lite.nn.decode import FORBIDDEN
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.nodes import Trait
+from booknlp_lite.train.batches import Batch
+from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN
+
+# Most tokens are in no event and no mention, so those means are small; their weights make up for it.
+WEIGHTS = {
+    **{"upos": 0.4, "xpos": 0.4, "lemma": 0.4, "supersense": 0.4, "head": 0.8, "relation": 0.8},
+    **{"event": 4.0, "entities": 8.0, "crf": 1.0, "outliers": 0.02},
+    **{"pointer": 1.0, "same": 4.0, "addressee": 1.0, "form": 0.2, "gender": 0.3, "is_speech": 0.3},
+}
+_LARGEST_ACTIVATION = 4.5
+
+
+def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bool) -> dict[str, Tensor]:
+    with _outliers(network) if tames_outliers else nullcontext([]) as excesses:
+        states = network.encoder(batch["pieces"], batch["flags"]).flatten(0, 1)
+    found = _token_losses(network, _gather(states, batch["row_slots"]), batch, with_crf)
+    if excesses:
+        found["outliers"] = torch.stack(excesses).sum() / len(states)
+    if "traits" in batch:
+        found |= _link_losses(network, _gather(states, batch["node_slots"]).flatten(2), batch)
+    return found
+
+
+@contextmanager
+def _outliers(network: Network) -> Iterator[list[Tensor]]:
+    """Int8 gives a window's activations one scale, so BERT's few huge ones leave the rest few levels."""
+    excesses: list[Tensor] = []
+
+    def measure(_: object, inputs: tuple[Tensor, ...]) -> None:
+        excesses.append(softshrink(inputs[0], _LARGEST_ACTIVATION).norm(dtype=torch.float32).square())
+
+    hooks = [
+        dense.register_forward_pre_hook(measure)
+        for layer in network.encoder.bert.layer
+        for dense in (layer.intermediate.dense, layer.output.dense)
+    ]
+    yield excesses
+    for hook in hooks:
+        hook.remove()
+
+
+def _gather(states: Tensor, slots: Tensor) -> Tensor:
+    return states.index_select(0, slots.flatten()).unflatten(0, slots.shape)
+
+
+def _token_losses(network: Network, vectors: Tensor, batch: Batch, with_crf: bool) -> dict[str, Tensor]:
+    scores = network.tagger.scores(vectors, batch["sentences"], batch["head"].clamp(min=0))
+    found = {name: _choice(getattr(scores, name), batch[name]) for name in ("upos", "xpos", "lemma")}
+    found["supersense"] = _choice(scores.supersense, batch["supersense"])
+    found["head"] = _choice(scores.arcs, batch["head"])
+    found["relation"] = _choice(scores.relation, batch["relation"])
+    found["event"] = _yes_or_no(scores.event, batch["event"], batch["event"] >= 0)
+    found["entities"] = _choice(scores.entities, batch["entity_tags"])
+    if with_crf and len(rows := batch["entity_rows"]):
+        emissions = scores.entities[rows].float().transpose(1, 2).flatten(0, 1)
+        tags = batch["entity_tags"][rows].transpose(1, 2).flatten(0, 1)
+        likelihood = network.tagger.entities.crf(emissions, tags.clamp(min=0), tags >= 0, "token_mean")
+        found["crf"] = -likelihood * scores.entities.shape[2]
+    return found
+
+
+def _link_losses(network: Network, vectors: Tensor, batch: Batch) -> dict[str, Tensor]:
+    outputs = network.linker(vectors, batch["traits"])
+    pointer, same, addressee, form, gender, is_speech = (output.float() for output in outputs)
+    kind, entity = batch["traits"][:, :, Trait.KIND], batch["entity"]
+    n = kind.shape[1]
+    order = torch.arange(n, device=kind.device)
+    distance = (order - order[:, None]).abs()
+    is_itself, is_quote = distance == 0, kind == 1
+    taught, complete = batch["has_teacher"][:, :, None], batch["has_every_link"][:, :, None]
+    missing = n - batch["teacher_links"].shape[-1]
+    teacher = pad(batch["teacher_links"], (0, missing, 0, missing)).float() / LOGIT_STEPS
+    known = torch.where(taught[:, 0], kind > 0, entity != UNKNOWN)
+    both_known = known[:, :, None] & known[:, None, :]
+    one_entity = (entity[:, :, None] == entity[:, None, :]) & both_known & ~is_itself
+
+    # Where only some mentions are labelled, the rest may be right too: they are left out of the choice.
+    reachable = (pointer > FORBIDDEN / 2) & both_known & (complete | ~is_itself)
+    log_p = pointer.masked_fill(~reachable, FORBIDDEN).log_softmax(-1)
+    right = one_entity & reachable
+    right |= is_itself & reachable & ~right.any(-1, keepdim=True)
+    from_gold = -log_p.masked_fill(~right, FORBIDDEN).logsumexp(-1)
+    wanted = teacher[:, 0].masked_fill(~reachable, FORBIDDEN).softmax(-1)
+    from_teacher = -(wanted * log_p.masked_fill(~reachable, 0)).sum(-1)
+    counts = torch.where(taught[:, 0], known, right.any(-1))
+    # Quotes are a tenth of the nodes, and half of what we are judged on.
+    emphasis = 1 + 2 * is_quote
+
+    nearness = both_known * ~is_itself / (1 + distance / 16) ** 1.5 * emphasis[:, :, None]
+    is_heard = (batch["addressees"][:, :, :, None] == entity[:, None, None, :]).any(2).float()
+    has_hearers = torch.where(taught[:, 0], is_quote, batch["addressees"][:, :, 0] != UNKNOWN)
+    return {
+        "pointer": _mean(torch.where(taught[:, 0], from_teacher, from_gold), counts * emphasis),
+        "same": _yes_or_no(same, torch.where(taught, teacher[:, 1].sigmoid(), one_entity.float()), nearness),
+        "addressee": _yes_or_no(
+            addressee,
+            torch.where(taught, teacher[:, 2].sigmoid(), is_heard),
+            nearness * has_hearers[:, :, None],
+        ),
+        "form": _mean(-(batch["form"] * form.log_softmax(-1)).sum(-1), batch["form"].sum(-1)),
+        "gender": _mean(-(batch["gender"] * gender.log_softmax(-1)).sum(-1), batch["gender"].sum(-1)),
+        "is_speech": _yes_or_no(is_speech, batch["is_speech"], batch["is_speech"] >= 0),
+    }
+
+
+def _choice(logits: Tensor, labels: Tensor) -> Tensor:
+    each = cross_entropy(
+        logits.flatten(0, -2).float(), labels.flatten(), ignore_index=UNKNOWN, reduction="none"
+    )
+    return _mean(each, labels.flatten() != UNKNOWN)
+
+
+def _yes_or_no(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    return _mean(
+        binary_cross_entropy_with_logits(logits.float(), targets.clamp(min=0), reduction="none"), weights
+    )
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1)

@@ -1,0 +1,1 @@
+"""Loaders for the public corpora. `annotations/sources.md` says where to get each."""

@@ -1,0 +1,152 @@
+"""Step 2: train the teacher, label novels with it, and train the student.
+
+    python -m training.networks WORK tagger mentions teacher label student
+
+They read only WORK/pack, so they run on a GPU machine that has neither the corpora nor a network.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from booknlp_lite.nn.config import Config
+from booknlp_lite.nn.modules.network import Network, dequantize
+from booknlp_lite.nn.modules.pretrained import add_adapters, load_adapters, stored_adapters
+from booknlp_lite.nn.predictor import Predictor
+from booknlp_lite.nn.torch_runtime import TorchRuntime
+from booknlp_lite.train.batches import Batches
+from booknlp_lite.train.distil import labelled_by, with_mentions_of
+from booknlp_lite.train.examples import Example, Pack, write_pack
+from booknlp_lite.train.loop import Schedule, fit
+from booknlp_lite.train.scoring import score_examples
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+N_PROCESSES = min(12, os.cpu_count() or 1) if DEVICE == "cuda" else 0
+ADAPTER_RANK = 56
+N_PARTS = 48  # Labelling resumes from the last whole part.
+STEPS = ("tagger", "mentions", "teacher", "label", "student")
+Labeller = Callable[[Predictor, Example], Example]
+
+# Passages of about 2,000 tokens in each batch.
+TAGGER_MIX = {"litbank": 2.0, "ud": 2.0, "semcor": 1.0}
+TEACHER_MIX = {"litbank": 1.25, "dialogue": 5.0, "ud": 1.75, "semcor": 0.75}
+STUDENT_MIX = {"labelled": 15.0, "litbank": 0.5, "ud": 1.5, "semcor": 0.5}
+TAGGER = Schedule(steps=350, rate=1e-3, crf_from=2, n_loaders=N_PROCESSES)
+TEACHER = Schedule(steps=2400, rate=7e-4, crf_from=0.75, n_loaders=N_PROCESSES)
+STUDENT = Schedule(steps=9000, rate=7e-4, crf_from=0.93, tames_outliers=True, n_loaders=N_PROCESSES)
+
+
+def _start(work: Path, name: str) -> tuple[Network, str]:
+    torch.manual_seed(0)
+    config = Config.from_dict(json.loads((work / f"pack/{name}.json").read_text()))
+    network = Network(config).load(work / f"pack/{name}-start.safetensors")
+    return network, (work / f"pack/{name}-tokenizer.json").read_text(encoding="utf-8")
+
+
+def _train(
+    work: Path, name: str, network: Network, tokenizer: str, mix: dict[str, float], schedule: Schedule
+) -> None:
+    corpora = [(Pack(*sorted(work.glob(f"*/{corpus}.arrow"))), rate) for corpus, rate in mix.items()]
+    batches = Batches(network.config, tokenizer, corpora, seed=0)
+    started, reported = time.monotonic(), 0.0
+    for step in fit(network.to(DEVICE), batches, schedule, work / f"{name}.checkpoint"):
+        if step.progress >= min(1, reported + 0.1) or step.number == 20:
+            reported = step.progress
+            losses = " ".join(f"{name} {loss:.3f}" for name, loss in step.losses.items())
+            print(f"step {step.number}, {time.monotonic() - started:.0f} s: {losses}", flush=True)
+
+
+def _report(work: Path, network: Network, tokenizer: str) -> None:
+    predictor = Predictor(network.config, tokenizer, TorchRuntime(network))
+    for path in sorted(work.glob("pack/*-dev.arrow")):
+        print(path.stem, score_examples(predictor, Pack(path)), flush=True)
+
+
+def train_tagger(work: Path, schedule: Schedule = TAGGER) -> None:
+    """The teacher's first stage: enough to find the mentions that PDNC leaves unmarked."""
+    network, tokenizer = _start(work, "best")
+    add_adapters(network, ADAPTER_RANK)
+    _train(work, "tagger", network, tokenizer, TAGGER_MIX, schedule)
+    save_file(stored_adapters(network), work / "tagger.safetensors")
+
+
+def find_mentions(work: Path) -> None:
+    _label(work, "tagger", "pdnc", "dialogue", with_mentions_of)
+
+
+def train_teacher(work: Path, schedule: Schedule = TEACHER) -> None:
+    network, tokenizer = _start(work, "best")
+    add_adapters(network, ADAPTER_RANK)
+    network.load_state_dict(dequantize(load_file(work / "tagger.safetensors")), strict=False)
+    _train(work, "teacher", network, tokenizer, TEACHER_MIX, schedule)
+    save_file(stored_adapters(network), work / "teacher.safetensors")
+    _report(work, network, tokenizer)
+
+
+def label_novels(work: Path) -> None:
+    _label(work, "teacher", "novels", "labelled", labelled_by)
+
+
+def train_student(work: Path, schedule: Schedule = STUDENT) -> None:
+    network, tokenizer = _start(work, "fast")
+    _train(work, "student", network, tokenizer, STUDENT_MIX, schedule)
+    network.save(work / "student.safetensors")
+    _report(work, network, tokenizer)
+
+
+def _label(work: Path, adapters: str, source: str, target: str, label: Labeller) -> None:
+    """Decoding is NumPy's work, so it takes several processes to keep a GPU busy."""
+    n = max(1, N_PROCESSES)
+    with multiprocessing.get_context("spawn").Pool(n) as pool:
+        pool.map(
+            partial(_label_parts, work, adapters, source, target, label),
+            [range(i, N_PARTS, n) for i in range(n)],
+        )
+
+
+def _label_parts(work: Path, adapters: str, source: str, target: str, label: Labeller, parts: range) -> None:
+    if N_PROCESSES:
+        torch.set_num_threads(1)
+        torch.backends.cuda.enable_cudnn_sdp(False)
+    with torch.device(DEVICE):
+        network, tokenizer = _start(work, "best")
+        load_adapters(network, load_file(work / f"{adapters}.safetensors"))
+    teacher = Predictor(network.config, tokenizer, TorchRuntime(network))
+    examples = Pack(work / f"pack/{source}.arrow")
+    for part in parts:
+        if not (path := work / f"part-{part}/{target}.arrow").exists():
+            path.parent.mkdir(exist_ok=True)
+            write_pack(path, (label(teacher, examples[i]) for i in range(part, len(examples), N_PARTS)))
+
+
+def train_networks(work: Path, steps: Sequence[str] = STEPS, seconds: float = float("inf")) -> None:
+    """Steps that are already done are skipped, and one that was stopped resumes."""
+    trainings = {
+        "tagger": (train_tagger, TAGGER),
+        "teacher": (train_teacher, TEACHER),
+        "student": (train_student, STUDENT),
+    }
+    for step in steps:
+        if step not in trainings:
+            (find_mentions if step == "mentions" else label_novels)(work)
+        elif not (work / f"{step}.safetensors").exists():
+            train, schedule = trainings[step]
+            train(work, replace(schedule, seconds=seconds))
+        print(f"{step}: done at {time.strftime('%H:%M:%S')}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("steps", nargs="+", choices=STEPS)
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="end each training by then")
+    train_networks(**vars(parser.parse_args()))

@@ -1,0 +1,116 @@
+"""Step 1: turn the corpora and hub encoders into a pack, which is all that the networks' training reads."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+
+from booknlp_lite.nn.config import Config, Labels
+from booknlp_lite.nn.hub import MINILM, ROBERTA, HubEncoder
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.modules.pretrained import load_pretrained
+from booknlp_lite.train.examples import Example, Pack, write_pack
+from training.corpora import litbank, novels, pdnc, semcor, ud
+from training.corpora.gold import PASSAGE_TOKENS
+from training.pruning import pruned
+
+_SHAPES: dict[str, dict[str, Any]] = {
+    "fast": {
+        "pools_pieces": True,
+        "window_slots": 224,
+        "entity_width": 96,
+        "parser_width": 128,
+        "linker_width": 192,
+    },
+    "best": {
+        "pools_pieces": False,
+        "window_slots": 512,
+        "entity_width": 192,
+        "parser_width": 256,
+        "linker_width": 320,
+    },
+}
+_DROPOUT = {"fast": 0.05, "best": 0.1}
+_BERT_SETTINGS = (
+    *("vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"),
+    "layer_norm_eps",
+)
+
+
+def build_pack(data: Path, pack: Path) -> None:
+    pack.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(0)
+    sentences = ud.with_compounds_joined(ud.ewt(data, "train") + ud.gum_training(data))
+    labels = _labels([word for sentence in sentences for word in sentence], data)
+    corpora = {
+        "ud": lambda: ud.examples(ud.treebank("ud", sentences), labels),
+        "ewt-dev": lambda: ud.examples(ud.treebank("ewt", ud.ewt(data, "dev")), labels),
+        "fiction-dev": lambda: ud.examples(ud.treebank("gum", ud.gum_fiction(data, "dev")), labels),
+        "litbank": lambda: map(litbank.example, litbank.excerpts(data, "train")),
+        "litbank-dev": lambda: map(litbank.example, litbank.excerpts(data, "dev")),
+        "semcor": lambda: map(semcor.example, semcor.texts(data, "train")),
+        "semcor-dev": lambda: map(semcor.example, semcor.texts(data, "dev")),
+        "pdnc": lambda: _dialogue(pdnc.folders(data, "train"), (0, PASSAGE_TOKENS // 2)),
+        "pdnc-dev": lambda: _dialogue(pdnc.folders(data, "dev"), (0,)),
+        "novels": lambda: (Example(passage=passage) for passage in novels.passages(data)),
+    }
+    for name, examples in corpora.items():
+        if not (path := pack / f"{name}.arrow").exists():
+            write_pack(path, examples())
+    for name, encoder in (("fast", MINILM), ("best", ROBERTA)):
+        if not (pack / f"{name}.json").exists():
+            _start_network(name, encoder, labels, pack)
+
+
+def _dialogue(folders: list[Path], offsets: tuple[int, ...]) -> Iterator[Example]:
+    for book in map(pdnc.novel, folders):
+        for offset in offsets:
+            yield from (e for e in pdnc.examples(book, offset) if len(e.passage.quotes) > 3)
+
+
+def _labels(words: list[ud.Word], data: Path) -> Labels:
+    def common(field: str) -> list[str]:
+        counts = Counter(getattr(word, field) for word in words)
+        return [label for label, n in counts.most_common() if n >= 3 and label]
+
+    return Labels(
+        upos=common("upos"),
+        xpos=common("xpos"),
+        lemma=common("script"),
+        relation=common("relation"),
+        supersense=semcor.supersenses(data),
+        entity=litbank.ENTITY_TYPES,
+    )
+
+
+def _start_network(name: str, encoder: HubEncoder, labels: Labels, pack: Path) -> None:
+    files = ["config.json", "model.safetensors", "tokenizer.json"]
+    hub = Path(snapshot_download(encoder.repository, revision=encoder.revision, allow_patterns=files))
+    settings = json.loads((hub / "config.json").read_text())
+    bert = {key: settings[key] for key in _BERT_SETTINGS}
+    bert |= {
+        "hidden_dropout_prob": _DROPOUT[name],
+        "attention_probs_dropout_prob": _DROPOUT[name] * (name == "best"),
+    }
+    network = Network(
+        Config(
+            name=name,
+            bert=bert,
+            attention_width=bert["hidden_size"],
+            labels=labels,
+            linker_layers=3,
+            **_SHAPES[name],
+        )
+    )
+    load_pretrained(network.encoder, hub / "model.safetensors", first_position=encoder.first_position)
+    tokenizer = shutil.copyfile(hub / "tokenizer.json", pack / f"{name}-tokenizer.json")
+    if name == "fast":
+        network = pruned(network, tokenizer.read_text(encoding="utf-8"), Pack(pack / "litbank.arrow"))
+    network.save(pack / f"{name}-start.safetensors")
+    (pack / f"{name}.json").write_text(json.dumps(asdict(network.config)))

@@ -1,0 +1,59 @@
+"""Slimming MiniLM before it is distilled into. Whole, its encoder alone is only 17 times as fast as BookNLP."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.passage import PieceCutter
+from booknlp_lite.train.examples import Pack
+
+KEPT_NEURONS = 768  # Of 1,536 in each layer.
+KEPT_HEADS = 8  # Of 12.
+
+
+@torch.no_grad()
+def pruned(network: Network, tokenizer_json: str, examples: Pack) -> Network:
+    """Keep the neurons and attention heads that move the output most. The rest leave their mean in the bias."""
+    config = network.config
+    head_width = config.bert["hidden_size"] // config.bert["num_attention_heads"]
+    inputs = _inputs_of_dense_layers(network, tokenizer_json, examples)
+    weights = network.state_dict()
+    for layer in range(config.bert["num_hidden_layers"]):
+        for reader, writers, unit, n_kept in (
+            ("output.dense", ["intermediate.dense"], 1, KEPT_NEURONS),
+            (
+                "attention.output.dense",
+                [f"attention.self.{p}" for p in ("query", "key", "value")],
+                head_width,
+                KEPT_HEADS,
+            ),
+        ):
+            prefix = f"encoder.bert.layer.{layer}."
+            active, matrix = inputs[prefix + reader], weights[f"{prefix}{reader}.weight"]
+            effect = (active.var(0) * matrix.square().sum(0)).view(-1, unit).sum(1)
+            channels = (effect.argsort(descending=True)[:, None] * unit + torch.arange(unit)).flatten()
+            kept, dropped = channels[: n_kept * unit], channels[n_kept * unit :]
+            weights[f"{prefix}{reader}.bias"] += matrix[:, dropped] @ active.mean(0)[dropped]
+            weights[f"{prefix}{reader}.weight"] = matrix[:, kept]
+            for name in (f"{prefix}{writer}.{part}" for writer in writers for part in ("weight", "bias")):
+                weights[name] = weights[name][kept]
+    bert = config.bert | {"intermediate_size": KEPT_NEURONS}
+    smaller = Network(replace(config, bert=bert, attention_width=KEPT_HEADS * head_width))
+    smaller.load_state_dict(weights)
+    return smaller
+
+
+def _inputs_of_dense_layers(network: Network, tokenizer_json: str, examples: Pack) -> dict[str, Tensor]:
+    cutter = PieceCutter(tokenizer_json, pools_pieces=True)
+    windows = [cutter.windows(examples[i].passage, network.config.window_slots) for i in range(40)]
+    pieces, flags = (torch.stack([torch.from_numpy(w[part][1]) for w in windows]) for part in (0, 1))
+    inputs: dict[str, Tensor] = {}
+    for name, module in network.named_modules():
+        if name.endswith("output.dense"):
+            module.register_forward_pre_hook(
+                lambda _, args, name=name: inputs.update({name: args[0][pieces[..., -1] >= 0]})
+            )
+    network.eval().encoder(pieces, flags)
+    return inputs
