@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from booknlp_lite.book.document import Document
-from booknlp_lite.errors import BadInput, UnreadableBook
+from booknlp_lite.book.schema import TABLES
+from booknlp_lite.errors import BadInput, UnreadableBook, require_extra
 from booknlp_lite.interop.passages import Passage, cut_passages
 from booknlp_lite.interop.records import (
     Attribute,
@@ -28,6 +29,7 @@ from booknlp_lite.readers import Reading, read_book, read_string
 
 if TYPE_CHECKING:
     import pandas as pd
+    from spacy.tokens import Doc
 
     from booknlp_lite.book.cast_file import BookCast
     from booknlp_lite.pipeline import Pipeline
@@ -94,6 +96,13 @@ class Book:
             raise BadInput(f"A book has no table {name!r}. Choose from {', '.join(self.tables)}.")
         return as_frame(self.tables[name])
 
+    def to_spacy(self, *, labels: str = "spacy") -> "Doc":
+        """The book as the spaCy component would give it."""
+        require_extra("spacy", "A spaCy Doc", "spacy")
+        from booknlp_lite.interop.spacy_doc import to_doc
+
+        return to_doc(self, labels=labels)
+
     @cached_property
     def _records(self) -> Records:
         return link_records(self.tables)
@@ -142,6 +151,17 @@ def annotate(
     return Book(document, tables, reading.about.title)
 
 
+def load_book(out: "str | os.PathLike[str]", book_id: str) -> Book:
+    """A book that `run` has already annotated, from its folder of tables."""
+    from booknlp_lite.store import Snapshot
+
+    snapshot = Snapshot(Path(out))
+    snapshot.require_text("A book in memory")
+    tables = {name: snapshot.table(name, book_ids=[book_id]) for name in TABLES}
+    [title] = snapshot.table("books", book_ids=[book_id])["title"].to_pylist()
+    return Book(snapshot.document(book_id), tables, title)
+
+
 def load_pipeline(model: str | Path = "fast", threads: int | None = None, device: str = "auto") -> "Pipeline":
     """The process's shared pipeline for these settings."""
     from booknlp_lite.nn.model import model_identity
@@ -179,7 +199,10 @@ def _is_prose(string: str) -> bool:
     # "C:\novels\emma.txt" holds a line break, and a path copied from Explorer comes in quotation marks.
     if _FILE_SUFFIX.search(string):
         return False
-    return "\n" in string or (bool(_SENTENCE_END.search(string)) and (n_words > 1 or string[0] in "\"“‘'«"))
+    if "\n" in string or string[0] in '"“‘«':
+        return True
+    # "Can You Forgive Her?" is a title.
+    return n_words > 1 and bool(_SENTENCE_END.search(string)) and not string.istitle()
 
 
 def _cast_of(book_id: str, path: Path) -> "BookCast":

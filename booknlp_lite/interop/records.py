@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from booknlp_lite.book.schema import ROLES
+from booknlp_lite.errors import BadInput
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -36,7 +39,9 @@ class Character:
     attributes: list["Attribute"] = field(default_factory=list)
 
     def words(self, role: str) -> list[str]:
-        """The lemmas of what they do (`agent`), have done to them (`patient`), have (`poss`) or are (`mod`)."""
+        """The lemmas in one role: `agent` (does), `patient` (undergoes), `poss` (has) or `mod` (is)."""
+        if role not in ROLES:
+            raise BadInput(f"There is no role {role!r}. Choose from {', '.join(ROLES)}.")
         return [attribute.lemma for attribute in self.attributes if attribute.role == role]
 
     def __repr__(self) -> str:
