@@ -1,0 +1,32 @@
+"""`booknlp-lite export graphml` and `gexf`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from booknlp_lite.cli import export_app
+from booknlp_lite.cli.commands.measure import Out
+
+
+@export_app.command("graphml", help="Character networks for Gephi and yEd, a file per book and kind.")
+@export_app.command("gexf", help="Character networks for Gephi, a file per book and kind.")
+def graphs(
+    context: typer.Context,
+    out: Out,
+    folder: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the files go.")],
+    kinds: Annotated[
+        list[str] | None, Option("--kind", help="Only conversation, copresence, mentions or address.")
+    ] = None,
+    book_ids: Annotated[list[str] | None, Option("--book", metavar="ID", help="Only this book.")] = None,
+    min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
+) -> None:
+    from booknlp_lite.export.graphs import export_graphs
+    from booknlp_lite.measures.graphs import KINDS
+
+    file_format = str(context.info_name)
+    paths = export_graphs(
+        out, folder, file_format, kinds=kinds or KINDS, book_ids=book_ids or None, min_weight=min_weight
+    )
+    typer.echo(f"Wrote {len(paths):,} files to {folder}")

@@ -1,0 +1,137 @@
+import networkx as nx
+import pandas as pd
+import pytest
+from lxml import etree
+
+from booknlp_lite import store
+from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.export.graphs import export_graphs
+from booknlp_lite.measures import book_graph, graph_measures, measure_networks, node_measures
+
+STORY = (
+    "Finn slept. Cora came in.",  # Only the sentence just before a conversation belongs to it.
+    "“Where is Eve,” said Ada. Rain fell. Wind blew.",
+    "“Eve is with Dan,” said Ben. Rain fell. Wind blew. Dan waited.",  # Three sentences end it; two belong.
+    "Night came.",
+    "“Good night, Ben,” said Ada to Ben.",
+)
+
+
+def ties(graph):
+    names = dict(graph.nodes(data="name"))
+    return {names[a] + names[b]: weight for a, b, weight in graph.edges(data="weight")}
+
+
+def address_ben(rows):
+    rows["quotes"][2]["addressee_ids"] = [1, 2]
+
+
+@pytest.fixture(scope="module")
+def out(module_shelf):
+    module_shelf.story("talk", *STORY, amend=address_ben)
+    module_shelf.story("silence", "Rain fell.")
+    return module_shelf.out
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("conversation", {"AdaBen": 2, "AdaCora": 1, "BenCora": 1}),
+        ("copresence", {"CoraFinn": 1, "BenDan": 1, "AdaBen": 1}),
+        ("mentions", {"AdaEve": 1, "AdaBen": 1, "BenEve": 1, "BenDan": 1}),
+        ("address", {"AdaBen": 1}),
+    ],
+)
+def test_each_kind_of_tie(out, kind, expected):
+    graph = book_graph(out, "talk", kind)
+    assert ties(graph) == expected
+    assert graph.is_directed() == (kind in ("mentions", "address"))
+
+
+def test_weak_ties_can_be_left_out(out):
+    assert ties(book_graph(out, "talk", min_weight=2)) == {"AdaBen": 2}
+
+
+def test_two_triangles_that_share_a_corner():
+    graph = nx.Graph([(0, 1), (0, 2), (1, 2), (0, 3), (0, 4), (3, 4)])
+    nodes = node_measures(graph)
+    hub = {"degree": 4, "betweenness": 4 / 6, "closeness": 1, "neighbour_degree": 2, "triangles": 2}
+    hub |= {"effective_size": 3, "efficiency": 3 / 4, "clustering": 2 / 6, "constraint": 4 * (3 / 8) ** 2}
+    assert nodes.loc[0, list(hub)].to_dict() == pytest.approx(hub)
+    whole = {"n_characters": 5, "n_ties": 6, "density": 0.6, "mean_degree": 2.4, "centralization": 8 / 12}
+    whole |= {"clustering": (4 + 1 / 3) / 5, "path_length": (6 + 2 * 4) / 10}
+    found = graph_measures(graph, nodes)
+    assert {name: found[name] for name in whole} == pytest.approx(whole)
+
+
+def test_measures_agree_with_networkx_and_a_ring_is_slower_than_chance():
+    graph = nx.connected_watts_strogatz_graph(40, 6, 0.05, seed=1)
+    nodes = node_measures(graph)
+    for column, reference in {
+        "effective_size": nx.effective_size,
+        "constraint": nx.constraint,
+        "triangles": nx.triangles,
+        "clustering": nx.clustering,
+        "neighbour_degree": nx.average_neighbor_degree,
+    }.items():
+        assert nodes[column].to_dict() == pytest.approx(reference(graph))
+    found = graph_measures(graph, nodes)
+    assert found["path_length"] == pytest.approx(nx.average_shortest_path_length(graph))
+    chance = [nx.gnm_random_graph(40, 120, seed=seed) for seed in range(20)]
+    expected = pd.Series(map(nx.average_shortest_path_length, filter(nx.is_connected, chance))).mean()
+    assert found["random_path_length"] == pytest.approx(expected, rel=0.02)
+    assert found["random_clustering"] == pytest.approx(nx.density(graph), abs=0.02)
+
+
+def test_two_cliques_are_two_communities():
+    graph = nx.barbell_graph(4, 0)
+    nodes = node_measures(graph)
+    assert nodes.community.tolist() == [0] * 4 + [1] * 4
+    assert graph_measures(graph, nodes)["modularity"] == pytest.approx(2 * (6 / 13 - 1 / 4))
+
+
+def test_both_directions_add_to_strength():
+    nodes = node_measures(nx.DiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 3}), (0, 2, {"weight": 1})]))
+    assert nodes.loc[0, ["degree", "in_degree", "out_degree", "strength"]].tolist() == [2, 1, 2, 6]
+
+
+def test_a_book_without_ties_does_not_pull_the_shape_towards_zero(out, cli, tmp_path):
+    table = measure_networks(out).table.set_index("measure")[["value", "n_books"]]
+    assert table.loc[["n_ties", "clustering"]].values.tolist() == [[1.5, 2], [1, 1]]
+    degrees, people = tmp_path / "degrees.csv", tmp_path / "people.csv"
+    cli("measure", "networks", out, "--kind", "copresence", "--degrees", degrees, "--characters", people)
+    assert pd.read_csv(degrees).values.tolist() == [[1, 4, 0.8], [2, 1, 0.2]]
+    assert pd.read_csv(people).set_index("name").degree.idxmax() == "Ben"
+    assert measure_networks(out, book_ids=["silence"]).details["degrees"].empty
+
+
+def test_refusals(out, shelf):
+    with pytest.raises(BadInput, match="Choose from: conversation"):
+        measure_networks(out, kind="kinship")
+    store.create(shelf.out, is_text_free=True)
+    shelf.story("talk", *STORY)
+    with pytest.raises(BadOutput, match="text-free"):
+        measure_networks(shelf.out)
+
+
+@pytest.mark.parametrize(("file_format", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_an_exported_graph_reads_back_whatever_its_names(shelf, cli, tmp_path, file_format, read):
+    def rename(rows):
+        rows["characters"][0]["name"] = '<b>"Adé"</b> & \x01]]>'
+
+    shelf.story("../uc2.ark:/13960/t1", *STORY, amend=rename)
+    cli("export", file_format, shelf.out, "-o", tmp_path / "graphs")
+    stem = "%2E.%2Fuc2.ark%3A%2F13960%2Ft1"
+    graphs = {path.name: read(path) for path in (tmp_path / "graphs").iterdir()}
+    assert len(graphs) == 4
+    graph = graphs[f"{stem}.conversation.{file_format}"]
+    assert graph.nodes["0"]["label"] == '<b>"Adé"</b> & ]]>'
+    assert (graph.nodes["1"]["gender"], graph.nodes["1"]["degree"], graph["0"]["1"]["weight"]) == ("he", 2, 2)
+    assert graphs[f"{stem}.mentions.{file_format}"].is_directed()
+    assert not graphs[f"{stem}.address.{file_format}"]
+
+
+def test_graphml_carries_labels_for_yed(out, tmp_path):
+    (path,) = export_graphs(out, tmp_path, kinds=["conversation"], book_ids=["talk"])
+    labels = etree.parse(path).iter("{http://www.yworks.com/xml/graphml}NodeLabel")
+    assert [label.text for label in labels] == ["Ada", "Ben", "Cora"]
