@@ -2,37 +2,37 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from booknlp_lite.collection.tasks import Task
 from booknlp_lite.errors import BadInput
 from booknlp_lite.store import Entry
+from booknlp_lite.store.catalogue import PackedRows
 from booknlp_lite.store.layout import UNMATCHED, Layout, writing_to
 
 if TYPE_CHECKING:
     from booknlp_lite.readers.sheets import SheetRow
 
 _MOST_LISTED = 10_000  # A hathifile has millions of rows for other people's books.
+_SUFFIX = re.compile(r"(\.(txt|text|x?html?|epub|xml|tei|zip))?(\.(gz|bz2|xz))?$")
 _CLEAN_HTID = str.maketrans(":/.\\", "+=,=")  # As HathiTrust spells an id in a file's name.
-
-
-class Names(NamedTuple):
-    """What a sheet may call a book, beside its id."""
-
-    path: str | None
-    source_id: str | None  # Known only once the book has been read.
 
 
 @dataclass(slots=True)
 class SheetMatch:
-    values: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # By `book_id`.
+    values: PackedRows = field(default_factory=PackedRows, repr=False)
     books_without_row: list[str] = field(default_factory=list)
     rows_without_book: list[str] = field(default_factory=list)  # The first 10,000.
     n_rows_without_book: int = 0
+
+    def note_without_book(self, row: str) -> None:
+        self.n_rows_without_book += 1
+        if len(self.rows_without_book) < _MOST_LISTED:
+            self.rows_without_book.append(row)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,110 +42,118 @@ class Sheets:
     paths: Sequence[Path]
     columns: Mapping[str, str | None]  # Options of `read_sheet`.
 
-    def match(self, tasks: Sequence[Task], finished: Mapping[str, Entry]) -> SheetMatch:
-        """A row may be for any book in `OUT`. The books that should have one are the inputs, if any."""
+    def match(self, inputs: Mapping[str, str], finished: Mapping[str, Entry]) -> SheetMatch:
+        """`inputs` are paths by id: the books that should have a row. With none, all in `OUT` should."""
         if not self.paths:
             return SheetMatch()
         from booknlp_lite.readers.sheets import read_sheet
 
-        books = {book_id: Names(entry.path, entry.source_id) for book_id, entry in finished.items()}
-        for task in tasks:
-            books[task.book_id] = Names(task.path, books.get(task.book_id, Names(None, None)).source_id)
-        match, index = SheetMatch(), _Index(books)
+        paths = {book_id: entry.path or "" for book_id, entry in finished.items()}
+        paths.update(inputs)
+        index = _Index(paths, ((book_id, entry.source_id) for book_id, entry in finished.items()))
+        match = SheetMatch()
         for path in self.paths:
-            for book_id, row in _rows_by_book(path, read_sheet(path, **self.columns), index, match):
-                values = match.values.setdefault(book_id, row.values)
-                if values is not row.values:
-                    newer = {name: v for name, v in row.values.items() if v is not None or name not in values}
-                    match.values[book_id] = values | newer
-        match.books_without_row = sorted(({t.book_id for t in tasks} or books.keys()) - match.values.keys())
+            for book_id, row in _rows_by_book(path, read_sheet(path, **self.columns), index, match).items():
+                earlier = match.values.get(book_id, {})
+                newer = {
+                    name: value for name, value in row.items() if value is not None or name not in earlier
+                }
+                match.values[book_id] = earlier | newer
+        match.books_without_row = sorted(
+            book_id for book_id in inputs or paths if book_id not in match.values
+        )
         return match
 
 
-def _rows_by_book(
-    path: Path, rows: Iterable["SheetRow"], index: "_Index", match: SheetMatch
-) -> Iterator[tuple[str, "SheetRow"]]:
-    # A book takes the row that names it most exactly. A second id column counts only if the first names
-    # no book at all, since `id` is often a serial number that could pass for a Gutenberg number.
-    best: dict[str, tuple[tuple[int, int], SheetRow]] = {}
-    rivals: dict[str, tuple[tuple[int, int], SheetRow]] = {}
-    matched: list[tuple[int, SheetRow]] = []
+class _Claim(NamedTuple):
+    """How well a row names a book. The least is the best."""
+
+    column: int  # Among the row's ids.
+    vagueness: int
+    line: int
+    rival_line: int = 0  # Of a row that names it as well, with other values.
+
+
+def _rows_by_book(path: Path, rows: Iterable["SheetRow"], index: "_Index", match: SheetMatch) -> PackedRows:
+    chosen = PackedRows()
+    claims: dict[str, _Claim] = {}
+    # A second id column counts only if the first names no book at all, since `id` is often a serial
+    # number, which could pass for a Gutenberg number.
+    id_column = sys.maxsize
+    by_later_column: list[tuple[int, str]] = []
     for row in rows:
-        for column, name in enumerate(row.ids):
-            if found := index.find(name, f"{path}, line {row.line}"):
-                matched.append((column, row))
-                for book_id, vagueness in found.items():
-                    rank = (column, vagueness)
-                    if book_id not in best or rank < best[book_id][0]:
-                        best[book_id] = (rank, row)
-                    elif rank == best[book_id][0] and row.values != best[book_id][1].values:
-                        rivals[book_id] = (rank, row)
-                break
-        else:
-            _note_without_book(match, path, row)
+        label = f"{row.ids[0] if row.ids else 'no id'} ({path.name}, line {row.line})"
+        finds = ((column, index.find(name, path, row.line)) for column, name in enumerate(row.ids))
+        column, found = next((find for find in finds if find[1]), (0, {}))
+        if not found:
+            match.note_without_book(label)
+            continue
+        id_column = min(id_column, column)
+        if column:
+            by_later_column.append((column, label))
+        for book_id, vagueness in found.items():
+            claim, held = _Claim(column, vagueness, row.line), claims.get(book_id)
+            if held is None or claim < held:
+                claims[book_id], chosen[book_id] = claim, row.values
+            elif claim[:2] == held[:2] and row.values != chosen[book_id]:
+                claims[book_id] = held._replace(rival_line=row.line)
 
-    id_column = min((column for column, _ in matched), default=0)
-    for column, row in matched:
+    for column, label in by_later_column:
         if column != id_column:
-            _note_without_book(match, path, row)
-    for book_id, (rank, row) in best.items():
-        if rank[0] == id_column:
-            if book_id in rivals and rivals[book_id][0] == rank:
-                raise BadInput(
-                    f"{path}: lines {row.line} and {rivals[book_id][1].line} are both for the book "
-                    f"{book_id}, and they differ. Keep one."
-                )
-            yield book_id, row
-
-
-def _note_without_book(match: SheetMatch, path: Path, row: "SheetRow") -> None:
-    match.n_rows_without_book += 1
-    if len(match.rows_without_book) < _MOST_LISTED:
-        match.rows_without_book.append(f"{row.ids[0] if row.ids else 'no id'} ({path.name}, line {row.line})")
+            match.note_without_book(label)
+    for book_id, claim in claims.items():
+        if claim.column != id_column:
+            del chosen[book_id]
+        elif claim.rival_line:
+            raise BadInput(
+                f"{path}: lines {claim.line} and {claim.rival_line} are both for the book {book_id}, "
+                "and they differ. Keep one."
+            )
+    return chosen
 
 
 class _Index:
-    def __init__(self, books: Mapping[str, Names]) -> None:
-        self._books = books
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, paths: Mapping[str, str], source_ids: Iterable[tuple[str, str | None]]) -> None:
+        self._paths = paths
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_source_id: dict[str, list[str]] = defaultdict(list)
-        for book_id, (path, source_id) in books.items():
-            file = os.path.basename(path or book_id)
-            names = {_key(name) for name in (book_id, file, os.path.splitext(file)[0])}
-            for name in names:
-                self._by_name[name].append(book_id)
-            if source_id and _key(source_id) not in names:
+        for book_id, path in paths.items():
+            for stem in {_stem(book_id), _stem(os.path.basename(path))}:
+                self._by_stem[stem].append(book_id)
+        for book_id, source_id in source_ids:
+            # A source's id that only repeats the file's name must not get round the check on namesakes.
+            if source_id and _key(source_id) != _stem(os.path.basename(paths[book_id])):
                 self._by_source_id[_key(source_id)].append(book_id)
 
-    def find(self, name: str, where: str) -> dict[str, int]:
-        """The books that `name` may mean: 0 for a book's id, 1 for its file, 2 for its source's id."""
+    def find(self, name: str, sheet: Path, line: int) -> dict[str, int]:
+        """The books that `name` may mean: 0 by a book's id, 1 by its file, 2 by its source's id."""
         found = dict.fromkeys(self._by_source_id.get(_key(name), ()), 2)
-        if name in self._books:
+        if name in self._paths:
             return found | {name: 0}
-        named = self._by_name.get(_key(name)) or self._at_path(name)
+        named = self._named(name)
         # One stem in one folder is one work in several formats; in several folders it may be anything.
-        if len({os.path.dirname(self._books[book_id].path or "") for book_id in named}) > 1:
+        if len({os.path.dirname(self._paths[book_id]) for book_id in named}) > 1:
             raise BadInput(
-                f"{where}: {name!r} could mean {' or '.join(named[:3])}. Give one of these ids, or the "
-                "file's name with its folder."
+                f"{sheet}, line {line}: {name!r} could mean {' or '.join(named[:3])}. Give one of these "
+                "ids, or the file's name with its folder."
             )
         return found | dict.fromkeys(named, 1)
 
-    def _at_path(self, name: str) -> list[str]:
-        """By the file's name, and then by as many of its folders as are needed to choose."""
-        *folders, file = re.split(r"[/\\]", name.casefold())
-        named = self._by_name.get(_key(file)) or self._by_name.get(
-            _key(re.sub(r"\.[a-z]{2,5}$", "", file)), []
-        )
-        for depth, folder in enumerate(reversed(folders), 2):
+    def _named(self, name: str) -> list[str]:
+        """By stem, and then by as much of the file's name and folders as is needed to choose."""
+        steps = [name] if _stem(name) in self._by_stem else re.split(r"[/\\]", name)
+        named = self._by_stem.get(_stem(steps[-1]), [])
+        for depth, step in enumerate(reversed(steps), 1):
             nearer = [
-                book_id
-                for book_id in named
-                if Path((self._books[book_id].path or "").casefold()).parts[-depth:][:1] == (folder,)
+                i for i in named if self._paths[i].casefold().split(os.sep)[-depth:][0] == step.casefold()
             ]
             if nearer or depth == 2:  # Its own folder must agree; those above may be another machine's.
                 named = nearer
         return named
+
+
+def _stem(name: str) -> str:
+    return _key(_SUFFIX.sub("", name.casefold(), count=1))
 
 
 def _key(name: str) -> str:

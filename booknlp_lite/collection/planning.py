@@ -4,24 +4,17 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from booknlp_lite import store
-from booknlp_lite.collection.tasks import Job, Task, storable
-from booknlp_lite.errors import BadInput, UnreadableBook
-from booknlp_lite.readers import find_sources
-
-
-def find_tasks(inputs: Sequence[Path], out: Path) -> list[Task]:
-    """One task for each book, passing over our own files if `out` lies among the inputs."""
-    ours = tuple(os.path.abspath(out / name) + os.sep for name in store.OWN_NAMES)
-    sources = (s for s in find_sources(inputs) if not (os.path.abspath(s.path) + os.sep).startswith(ours))
-    tasks = [Task(storable(source.book_id), (source,)) for source in sources]
-    if inputs and not tasks:
-        raise UnreadableBook(f"{', '.join(map(str, inputs))}: no books are here. Pass a book or its folder.")
-    return tasks
+from booknlp_lite.collection.metadata import SheetMatch, Sheets
+from booknlp_lite.collection.tasks import Job, Task
+from booknlp_lite.collection.volumes import join_sets
+from booknlp_lite.errors import BadInput
+from booknlp_lite.readers import SAMPLE, find_sources
+from booknlp_lite.store.catalogue import PackedRows
 
 
 class Shard(NamedTuple):
@@ -37,13 +30,93 @@ class Shard(NamedTuple):
 
     def holds(self, task: Task) -> bool:
         # By id and not by position, so that a file added between two jobs' starts shifts no other book.
-        return (
-            zlib.crc32(storable(task.sources[0].book_id).encode()) % self.n_shards
-            == self.number % self.n_shards
-        )
+        return zlib.crc32(task.sources[0].book_id.encode()) % self.n_shards == self.number % self.n_shards
 
 
-def keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iterator[Task]:
+@dataclass(slots=True, kw_only=True)
+class Plan:
+    paths: dict[str, str]  # Of all the inputs, by id: other shards' books and later volumes too.
+    match: SheetMatch
+    casts_without_book: list[str]
+    is_lone_book: bool
+    is_shard: bool
+    book_ids: list[str]  # This and the rest are of this shard only.
+    joined_ids: list[str]
+    to_do: list[Task] = field(default_factory=list)  # Largest first, so that no core ends on a long book.
+    sizes: dict[str, int] = field(default_factory=dict)  # Their bytes, as a rough measure of their time.
+    skipped_paths: list[str] = field(default_factory=list)
+    moved: dict[str, str] = field(default_factory=dict)  # The new paths of skipped books, by id.
+
+    def sheet_rows(self) -> PackedRows:
+        """A book that has lost its row goes back to what its file says, unless it is another shard's."""
+        rows, without_row = PackedRows(), set(self.match.books_without_row)
+        rows.cells.update(self.match.values.cells)
+        for book_id in sorted(without_row.intersection(self.book_ids) if self.is_shard else without_row):
+            rows[book_id] = {}
+        for book_id in self.joined_ids:
+            if "volume" in rows.get(book_id, ()):
+                rows[book_id] |= {"volume": None}
+        return rows
+
+
+def plan(
+    inputs: Sequence[Path],
+    job: Job,
+    sheets: Sheets,
+    cast_file: Path | None,
+    shard: Shard | None,
+    *,
+    join_volumes: bool,
+) -> Plan:
+    """Writes nothing, and finds every fault in sheets and casts now and not after a week's work."""
+    finished = {}
+    if store.exists(job.out):
+        store.create(job.out, is_text_free=job.is_text_free)  # Refuses a folder of the other kind.
+        finished = store.finished(job.out)
+    if not inputs and finished.keys() <= {SAMPLE.stem}:
+        inputs = [SAMPLE]
+    tasks = list(_keep_ids(_find_tasks(inputs, job.out), finished))
+    paths = {task.book_id: task.path for task in tasks}
+    match = sheets.match(paths, finished)
+    tasks, unused_casts = _add_casts(join_sets(tasks, match.values) if join_volumes else tasks, cast_file)
+    own = [task for task in tasks if shard is None or shard.holds(task)]
+    made = Plan(
+        paths=paths,
+        match=match,
+        casts_without_book=unused_casts,
+        is_lone_book=len(tasks) == 1,
+        is_shard=shard is not None,
+        book_ids=sorted(task.book_id for task in own),
+        joined_ids=[task.book_id for task in own if len(task.sources) > 1],
+    )
+    for task in own:
+        entry, path = finished.get(task.book_id), paths[task.book_id]
+        if entry is None or entry.fingerprint != task.fingerprint(job, task.digest()):
+            made.to_do.append(task)
+            made.sizes[task.book_id] = sum(_size(source.path) for source in task.sources) or 1
+        else:
+            made.skipped_paths.append(path)
+            if path != entry.path:
+                made.moved[task.book_id] = path
+    made.to_do.sort(key=lambda task: -made.sizes[task.book_id])
+    return made
+
+
+def _find_tasks(inputs: Sequence[Path], out: Path) -> list[Task]:
+    tasks = [Task(source.book_id, (source,)) for source in find_sources(inputs)]
+    # The search for books passes over a folder of tables, so a second run would not find these.
+    root = Path(os.path.abspath(out))
+    prefix = os.path.join(root, "")
+    if any(root.is_relative_to(os.path.abspath(path)) for path in inputs):
+        for task in tasks:
+            if task.path.startswith(prefix):
+                raise BadInput(
+                    f"{out}: it holds books, such as {task.path}. Give the tables their own folder."
+                )
+    return tasks
+
+
+def _keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iterator[Task]:
     """Name the books so that each keeps the id it has in `OUT`, and none takes another's.
 
     A book is known by its path or, if it has moved, by its id and content together.
@@ -60,7 +133,7 @@ def keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iter
         yield task if book_id == task.book_id else replace(task, book_id=book_id)
 
 
-def add_casts(tasks: list[Task], cast_file: Path | None) -> tuple[list[Task], list[str]]:
+def _add_casts(tasks: list[Task], cast_file: Path | None) -> tuple[list[Task], list[str]]:
     """Also returns the ids in the file that name none of the books."""
     if cast_file is None:
         return tasks, []
@@ -74,27 +147,6 @@ def add_casts(tasks: list[Task], cast_file: Path | None) -> tuple[list[Task], li
             f"{', '.join(unused[:5]) or 'no book'}. A book's id is its file's name without the ending."
         )
     return [replace(task, cast=casts.get(task.book_id)) for task in tasks], unused
-
-
-class Plan(NamedTuple):
-    to_do: list[Task]  # Largest first, so that no core is left with a long book at the end.
-    sizes: dict[str, int]  # Their bytes on the disk, as a rough measure of the time they will take.
-    skipped_paths: list[str]
-    moved: dict[str, str]  # The new paths of skipped books, by id.
-
-
-def plan(tasks: Sequence[Task], job: Job, finished: Mapping[str, store.Entry]) -> Plan:
-    to_do, skipped_paths, moved = [], [], {}
-    for task in tasks:
-        entry = finished.get(task.book_id)
-        if entry is None or entry.fingerprint != task.fingerprint(job, task.digest()):
-            to_do.append(task)
-            continue
-        skipped_paths.append(task.path)
-        if task.path != entry.path:
-            moved[task.book_id] = task.path
-    sizes = {task.book_id: sum(_size(source.path) for source in task.sources) or 1 for task in to_do}
-    return Plan(sorted(to_do, key=lambda task: -sizes[task.book_id]), sizes, skipped_paths, moved)
 
 
 def _size(path: Path) -> int:

@@ -14,10 +14,8 @@ from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
 from booknlp_lite.collection.models import Loader, ModelLoader
 from booknlp_lite.collection.progress import Progress, Tally
 from booknlp_lite.collection.tasks import Job, Outcome, Task
-from booknlp_lite.collection.volumes import join_sets
 from booknlp_lite.collection.workers import run_in_workers
 from booknlp_lite.errors import BadInput, BookNLPError, UnreadableBook, require_extra
-from booknlp_lite.readers import SAMPLE
 from booknlp_lite.store.catalogue import Metadata
 
 PathLike = str | os.PathLike[str]
@@ -80,53 +78,41 @@ def run(
         require_extra("cluster", "--scheduler", "distributed")
     part = None if shard is None else planning.Shard.parse(shard)
     job = _job(Path(out).expanduser().absolute(), model, device, text_free)
-    finished = {}
-    if store.exists(job.out):
-        store.create(job.out, is_text_free=text_free)  # Refuses a folder of the other kind.
-        finished = store.finished(job.out)
-
-    paths = [path.absolute() if scheduler else path for path in _paths(inputs)]
-    if not paths and finished.keys() <= {SAMPLE.stem}:
-        paths = [SAMPLE]
-    found = list(planning.keep_ids(planning.find_tasks(paths, job.out), finished))
     columns = {"id_column": id_column, "year_column": year_column, "gender_column": gender_column}
     sheets = Sheets(_paths(metadata), columns)
-    match = sheets.match(found, finished)  # Now, so that a fault in a sheet is not found after a week's work.
-    tasks = join_sets(found, match.values) if join_volumes else found
-    tasks, casts_without_book = planning.add_casts(tasks, None if cast is None else Path(cast).expanduser())
-    is_lone_book = len(tasks) == 1 and not (scheduler or timeout_s)
-    tasks = [task for task in tasks if part is None or part.holds(task)]
-    plan = planning.plan(tasks, job, finished)
-    del finished
+    paths = [path.absolute() if scheduler else path for path in _paths(inputs)]
+    cast_file = None if cast is None else Path(cast).expanduser()
+    plan = planning.plan(paths, job, sheets, cast_file, part, join_volumes=join_volumes)
 
     tally = Tally(plan.sizes, on_progress)
     try:
-        if is_lone_book and plan.to_do:
+        if plan.is_lone_book and plan.to_do and not (scheduler or timeout_s):
             _run_here(plan.to_do[0], job, tally, threads or _n_cores())
         else:
             store.create(job.out, is_text_free=text_free)
-            if match.values and plan.to_do:  # Books then have their rows even if the run is killed.
-                store.settle(job.out, metadata=match.values)
+            if sheets.paths and plan.to_do:  # Books then have their rows even if the run is killed.
+                store.settle(job.out, metadata=plan.sheet_rows())
             _run_apart(plan.to_do, job, tally, workers, threads, scheduler, timeout_s or TIMEOUT_S)
-        if match.books_without_row and tally.finished_paths:  # Reading has told us their source's ids.
-            match = sheets.match(found, store.finished(job.out))
+        plan.to_do.clear()  # At 100,000 books, settling needs the room.
+        if plan.match.books_without_row and tally.finished_paths:  # Reading has told us their sources' ids.
+            plan.match = sheets.match(plan.paths, store.finished(job.out))
     except BaseException:
         with suppress(BookNLPError):  # Keep the first error: a full disk would only be reported again.
             _settle(job, plan, tally, None)
         raise
-    _settle(job, plan, tally, _sheet_rows(match, tasks, is_shard=part is not None))
+    _settle(job, plan, tally, plan.sheet_rows())
     if sheets.paths:
-        write_unmatched(job.out, match)
+        write_unmatched(job.out, plan.match)
     return RunResult(
         out=job.out,
-        book_ids=sorted(task.book_id for task in tasks),
+        book_ids=plan.book_ids,
         n_annotated=len(tally.finished_paths),
         n_skipped=len(plan.skipped_paths),
         n_words=tally.n_words,
         elapsed_s=time.perf_counter() - started,
         failures=sorted(tally.failures),
-        casts_without_book=casts_without_book,
-        metadata=match,
+        casts_without_book=plan.casts_without_book,
+        metadata=plan.match,
     )
 
 
@@ -182,18 +168,6 @@ def _run_apart(
 def _n_cores() -> int:
     """Those that we may use: a batch system gives a job fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _sheet_rows(match: SheetMatch, tasks: Sequence[Task], *, is_shard: bool) -> Metadata:
-    """A book that has lost its row goes back to what its file says, unless it is another shard's."""
-    own = {task.book_id for task in tasks}
-    rows = match.values | {
-        book_id: {} for book_id in match.books_without_row if book_id in own or not is_shard
-    }
-    for task in tasks:
-        if len(task.sources) > 1 and task.book_id in match.values:
-            rows[task.book_id] = rows[task.book_id] | {"volume": None}
-    return rows
 
 
 def _settle(job: Job, plan: planning.Plan, tally: Tally, metadata: Metadata | None) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from booknlp_lite.collection.startup import keep_arrow_from_pandas
+from booknlp_lite.collection.startup import set_up_arrow
 from booknlp_lite.errors import BadModel, BadOutput, BookNLPError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def serve() -> None:
             os._exit(1)
 
     job, threads = requests.get()
-    keep_arrow_from_pandas()
+    set_up_arrow()
     try:
         annotator = job.load(threads)
         reply("ready")

@@ -1,14 +1,15 @@
 """The `books` table: the ledger, overruled by the metadata sheet, with works marked.
 
-It is derived afresh from those two, so that a corrected sheet needs no annotating.
+It is derived afresh from those two, so that a corrected sheet needs no annotating. What writes here is
+called under the `settle` lock.
 """
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from booknlp_lite.store import ledger
 from booknlp_lite.store.layout import Layout
@@ -17,56 +18,106 @@ from booknlp_lite.store.schema import ABOUT, BOOKS
 from booknlp_lite.store.works import find_works
 
 Metadata = Mapping[str, Mapping[str, Any]]  # By `book_id`: values by column name.
-_SHEET = "sheet.parquet"
+
+_SHEET, _OUTDATED = "sheet.parquet", "outdated"
+_SHEET_SCHEMA = pa.schema([("book_id", pa.string()), ("cells", pa.string())])
+
+
+class PackedRows(MutableMapping[str, dict[str, Any]]):
+    """Rows of a sheet by `book_id`, held as JSON: a fifth of the memory of as many dicts."""
+
+    def __init__(self) -> None:
+        self.cells: dict[str, str] = {}
+
+    def __getitem__(self, book_id: str) -> dict[str, Any]:
+        return json.loads(self.cells[book_id])
+
+    def __setitem__(self, book_id: str, row: Mapping[str, Any]) -> None:
+        self.cells[book_id] = json.dumps(dict(row))
+
+    def __delitem__(self, book_id: str) -> None:
+        del self.cells[book_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.cells)
+
+    def __len__(self) -> int:
+        return len(self.cells)
 
 
 def books_table(layout: Layout, rows: pa.Table) -> pa.Table:
     """`rows` is the ledger, with sketches."""
-    sheet: dict[str, dict[str, Any]] = {}
-    for book_id, cells in _stored_sheet(layout).items():
-        for name, value in json.loads(cells).items():
-            values = sheet.setdefault(name, {})
-            if value is not None:
-                values[book_id] = value
+    sheet = _sheet_columns(layout, rows["book_id"])
     for column in ABOUT:
-        rows = ledger.amended(rows, column.name, sheet.pop(column.name, {}))
+        if column.name in sheet:
+            cells = pc.coalesce(sheet.pop(column.name).cast(column.type), rows[column.name])
+            rows = rows.set_column(rows.schema.get_field_index(column.name), column.name, cells)
 
     work_ids, is_duplicate = find_works(rows)
     rows = rows.append_column("work_id", pa.array(work_ids, pa.string()))
     rows = rows.append_column("is_duplicate", pa.array(is_duplicate, pa.bool_()))
     schema = BOOKS.arrow_schema()
-    books, ids = rows.select(schema.names).cast(schema), rows["book_id"].to_pylist()
-    for name, values in sheet.items():
+    books = rows.select(schema.names).cast(schema)
+    for name, cells in sheet.items():
         while name.casefold() in map(str.casefold, books.column_names):  # SQL ignores case.
             name = f"sheet_{name}"
-        books = books.append_column(name, _typed([values.get(book_id) for book_id in ids]))
+        books = books.append_column(name, _typed(cells))
     return books
 
 
-def _typed(cells: list[Any]) -> pa.Array:
+def _sheet_columns(layout: Layout, book_ids: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """The sheet's columns as text, with a cell for each of these books."""
+    stored = _stored_sheet(layout)
+    if not len(stored) or not len(book_ids):
+        return {}
+    packed, pieces = stored["cells"].take(pc.index_in(book_ids, stored["book_id"])), []
+    for start in range(0, len(packed), 2_000):
+        rows = [json.loads(cells or "{}") for cells in packed[start : start + 2_000].to_pylist()]
+        piece = {"": pa.nulls(len(rows))}  # Keeps the count of rows where none has any column.
+        for name in dict.fromkeys(name for row in rows for name in row):
+            piece[name] = pa.array([None if r.get(name) is None else str(r[name]) for r in rows], pa.string())
+        pieces.append(pa.table(piece))
+    sheet = pa.concat_tables(pieces, promote_options="default")
+    return {name: sheet[name] for name in sheet.column_names if name}
+
+
+def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Numbers where every cell is one and nothing is lost by it, as the zeros of `007` would be."""
-    texts = [None if cell is None else str(cell) for cell in cells]
-    filled = [text for text in texts if text is not None]
-    if filled and all(re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?", text) for text in filled):
-        numbers = pa.array(texts, pa.string()).cast(pa.float64())
-        return numbers.cast(pa.int64()) if all(float(text).is_integer() for text in filled) else numbers
-    return pa.array(texts, pa.string())
+    if not pc.all(pc.match_substring_regex(cells, r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?$")).as_py():
+        return cells
+    numbers = cells.cast(pa.float64())
+    return numbers.cast(pa.int64()) if pc.all(pc.equal(numbers, pc.floor(numbers))).as_py() else numbers
 
 
 def store_metadata(layout: Layout, metadata: Metadata) -> None:
-    """Replace these books' rows of the sheet, and keep other books'. The caller holds the `settle` lock."""
-    sheet = _stored_sheet(layout) | {book_id: json.dumps(dict(row)) for book_id, row in metadata.items()}
-    ids = sorted(sheet)
-    rows = pa.table([ids, [sheet[book_id] for book_id in ids]], schema=_SHEET_SCHEMA)
-    with layout.replacing(layout.ledger / _SHEET) as file:
-        write_whole(file, rows)
+    """Replace these books' rows of the sheet, and keep other books'."""
+    stored, sheet = _stored_sheet(layout), PackedRows()
+    sheet.cells.update(zip(stored["book_id"].to_pylist(), stored["cells"].to_pylist(), strict=True))
+    sheet.update(metadata)
+    rows = pa.table([list(sheet.cells), list(sheet.cells.values())], schema=_SHEET_SCHEMA)
+    if rows != stored:
+        mark_outdated(layout)
+        with layout.replacing(layout.ledger / _SHEET) as file:
+            write_whole(file, rows)
 
 
-_SHEET_SCHEMA = pa.schema([("book_id", pa.string()), ("cells", pa.large_string())])
+def _stored_sheet(layout: Layout) -> pa.Table:
+    path = layout.ledger / _SHEET
+    return read_whole(path) if path.exists() else _SHEET_SCHEMA.empty_table()
 
 
-def _stored_sheet(layout: Layout) -> dict[str, str]:
-    if not (layout.ledger / _SHEET).exists():
-        return {}
-    rows = read_whole(layout.ledger / _SHEET)
-    return dict(zip(rows["book_id"].to_pylist(), rows["cells"].to_pylist(), strict=True))
+def mark_outdated(layout: Layout) -> None:
+    """Call this before changing what `books` is derived from, so that a kill cannot hide the change."""
+    (layout.ledger / _OUTDATED).touch()
+
+
+def is_published(layout: Layout) -> bool:
+    """Whether the `books` file says what `books_table` would."""
+    is_outdated = ledger.loose_entries(layout) or (layout.ledger / _OUTDATED).exists()
+    return not is_outdated and layout.whole_file("books").exists()
+
+
+def publish(layout: Layout, rows: pa.Table) -> None:
+    with layout.replacing(layout.whole_file("books")) as file:
+        write_whole(file, books_table(layout, rows))
+    (layout.ledger / _OUTDATED).unlink(missing_ok=True)

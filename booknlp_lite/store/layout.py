@@ -19,7 +19,6 @@ FORMAT_VERSION = 1
 MARKER = "booknlp-lite.json"
 LEDGER, WORK = "_ledger", "_work"
 UNMATCHED = "metadata-unmatched.txt"
-OWN_NAMES = (MARKER, UNMATCHED, LEDGER, WORK, *ALL_TABLES)
 
 
 @dataclass(frozen=True, slots=True)

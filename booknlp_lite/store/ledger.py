@@ -126,11 +126,10 @@ class Part(NamedTuple):
 
 def parts(rows: pa.Table) -> list[Part]:
     """The parts that hold these books, in the order of their first books."""
-    found: dict[str, list[tuple[str, int, int]]] = {}
+    found: dict[str, Part] = {}
     columns = (rows[name].to_pylist() for name in ("part", "book_id", "n_tokens", "n_part_books"))
     for name, book_id, n_tokens, n_part_books in zip(*columns, strict=True):
-        found.setdefault(name, []).append((book_id, n_tokens, n_part_books))
-    return [
-        Part(name, [book[0] for book in books], sum(book[1] for book in books), len(books) < books[0][2])
-        for name, books in found.items()
-    ]
+        part = found.get(name) or Part(name, [], 0, False)
+        part.book_ids.append(book_id)
+        found[name] = Part(name, part.book_ids, part.n_tokens + n_tokens, len(part.book_ids) < n_part_books)
+    return list(found.values())

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from booknlp_lite.errors import BadOutput
 
 _GROUP_BYTES = 16 << 20  # Of rows in memory: about 200,000 tokens.
-_GROUP_BATCHES = 2_000  # A tiny batch costs more to hold than its bytes say.
+_MOST_BATCHES = 200  # A tiny batch costs far more to hold than its bytes say, so these are joined up.
 # These rise through a book, so their differences take a few bits each.
 _RISING = re.compile(r"\w+_(char|token)|head|(token|(speaker_)?mention|quote|sentence|paragraph)_id")
 _MEASURED = frozenset({"confidence", "position"})  # Floats that rarely repeat.
@@ -53,8 +53,10 @@ class RowWriter:
             rows = rows.select(self._schema.names).cast(self._schema)
         self._waiting.append(rows)
         self._n_bytes += rows.get_total_buffer_size()
-        if self._n_bytes >= _GROUP_BYTES or len(self._waiting) >= _GROUP_BATCHES:
+        if self._n_bytes >= _GROUP_BYTES:
             self._flush()
+        elif len(self._waiting) >= _MOST_BATCHES:
+            self._waiting = [pa.concat_tables(self._waiting).combine_chunks()]
 
     def _flush(self) -> None:
         if any(len(rows) for rows in self._waiting):

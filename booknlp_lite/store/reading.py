@@ -133,7 +133,7 @@ class Snapshot:
 def _current_books(layout: Layout) -> tuple[pa.Table, pa.Table]:
     """The `books` table and the ledger's rows that say where those books lie, in one order."""
     path, where = layout.whole_file("books"), ["book_id", "part", "n_tokens", "n_part_books"]
-    if path.exists() and not ledger.loose_entries(layout):
+    if catalogue.is_published(layout):
         books, (rows, loose) = read_whole(path), ledger.read(layout, sketches=False)
         if not loose and all(books[name] == rows[name] for name in ("book_id", "fingerprint")):
             return books.combine_chunks(), rows.select(where).combine_chunks()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from booknlp_lite.store import catalogue, ledger
 from booknlp_lite.store.layout import Layout, writing_to
@@ -76,24 +77,26 @@ def _settle(layout: Layout, moved: Mapping[str, str], *, is_compacting: bool) ->
     # The order matters: a listed file that is wanted has a writer still alive, or else an entry by then.
     listed = _list_parts(layout)
     being_written = clear_dead_drafts(layout)
-    rows, loose = ledger.read(layout)
-    parts = ledger.parts(rows)
+    is_changed = bool(moved) or not catalogue.is_published(layout)
+    rows, loose = ledger.read(layout, sketches=is_changed)
     # Deleting comes first, as it makes room on a full disk.
-    _delete(layout, listed - being_written - {part.name for part in parts})
+    _delete(layout, listed - being_written - set(rows["part"].to_pylist()))
     del listed
 
-    rows = ledger.amended(rows, "path", moved)
-    if loose or moved:
+    if is_changed:
+        catalogue.mark_outdated(layout)
+        rows = ledger.amended(rows, "path", moved)
         ledger.fold(layout, rows)
-    with layout.replacing(layout.whole_file("books")) as file:
-        write_whole(file, catalogue.books_table(layout, rows))
-    for name in loose:
-        (layout.ledger / name).unlink(missing_ok=True)
+        for name in loose:
+            (layout.ledger / name).unlink(missing_ok=True)
+        catalogue.publish(layout, rows)
 
+    n_books, parts = len(rows), ledger.parts(rows)
+    del rows
     for group in _large_groups(parts) if is_compacting else ([part] for part in parts):
         if len(group) > 1 or group[0].is_stale:
-            rows = _merge(layout, group, rows)
-    return len(rows)
+            _merge(layout, group)
+    return n_books
 
 
 def _list_parts(layout: Layout) -> set[str]:
@@ -122,8 +125,8 @@ def _large_groups(parts: Sequence[Part]) -> Iterator[list[Part]]:
         yield group
 
 
-def _merge(layout: Layout, group: Sequence[Part], rows: pa.Table) -> pa.Table:
-    """Rewrite these parts' standing books as one part, and return the ledger's new rows."""
+def _merge(layout: Layout, group: Sequence[Part]) -> None:
+    """Rewrite these parts' standing books as one part."""
     batches = (
         (name, batch)
         for name in layout.part_tables
@@ -132,11 +135,13 @@ def _merge(layout: Layout, group: Sequence[Part], rows: pa.Table) -> pa.Table:
     )
     book_ids = [book_id for part in group for book_id in part.book_ids]
     with new_part(layout, book_ids[0], batches) as draft:
-        rows = ledger.amended(rows, "part", dict.fromkeys(book_ids, draft.name))
-        rows = ledger.amended(rows, "n_part_books", dict.fromkeys(book_ids, len(book_ids)))
-        ledger.fold(layout, rows)
+        rows = ledger.read(layout).rows
+        # By part and not by id: a run may have redone one of these books while we copied it.
+        is_copied = pc.is_in(rows["part"], pa.array([part.name for part in group]))
+        copied = rows["book_id"].filter(is_copied).to_pylist()
+        rows = ledger.amended(rows, "part", dict.fromkeys(copied, draft.name))
+        ledger.fold(layout, ledger.amended(rows, "n_part_books", dict.fromkeys(copied, len(book_ids))))
     _delete(layout, (part.name for part in group))
-    return rows
 
 
 def _update_failures(layout: Layout, failures: Iterable[Failure], mended: set[str]) -> None:

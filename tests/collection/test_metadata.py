@@ -27,7 +27,7 @@ def sheet(tmp_path):
 
 
 def match(*paths):
-    return Sheets(paths, {}).match([], {i: store.Entry(*names, None, "") for i, names in BOOKS.items()})
+    return Sheets(paths, {}).match({}, {i: store.Entry(*names, None, "") for i, names in BOOKS.items()})
 
 
 @pytest.mark.parametrize(

@@ -93,12 +93,11 @@ def test_the_sample_is_run_only_into_a_folder_without_other_books(shelf, out, mo
     assert whole_books() == ["story0"]
 
 
-def test_tables_among_the_inputs_are_not_taken_for_books(shelf, model):
-    (shelf.parent / "sheet.csv").write_text("id,year\nstory0,1900\n")
+def test_the_tables_may_lie_among_the_books_but_not_over_them(shelf, model):
     for _ in range(2):
-        assert (
-            run(shelf, shelf, model=model, workers=1, metadata=shelf.parent / "sheet.csv").book_ids == STORIES
-        )
+        assert run(shelf, shelf / "out", model=model, workers=1).book_ids == STORIES
+    with pytest.raises(BadInput, match="their own folder"):
+        run(shelf, shelf, model=model)
 
 
 @pytest.mark.parametrize("options", [{"workers": 0}, {"shard": "5/4"}, {"shard": "1/0"}, {"timeout_s": -1}])

@@ -63,9 +63,9 @@ def run(
     from rich.console import Console
 
     from booknlp_lite import collection
-    from booknlp_lite.collection.startup import keep_arrow_from_pandas
+    from booknlp_lite.collection.startup import set_up_arrow
 
-    keep_arrow_from_pandas()
+    set_up_arrow()
     # Titles, names and paths are the user's text, so nothing in them may be taken as markup.
     console, log = (Console(stderr=s, markup=False, emoji=False, highlight=False) for s in (False, True))
     with _progress_bar(log) as on_progress:
