@@ -8,6 +8,7 @@ from typing import Any
 from booknlp_lite.collection.tasks import Task
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import About, read_source
+from booknlp_lite.readers.volumes import sidecars
 from booknlp_lite.store.works import Volume, volume_sets
 
 _NUMERALS = {"i": 1, "v": 5, "x": 10, "l": 50}
@@ -31,7 +32,9 @@ def join_sets(tasks: Sequence[Task], sheet: Mapping[str, Mapping[str, Any]]) -> 
 
 def _volume(task: Task, row: Mapping[str, Any]) -> Volume:
     about = About()
-    if not (row.get("record_id") and "volume" in row):  # Else the sheet has said it all, as a hathifile does.
+    is_all_said = row.get("record_id") and "volume" in row  # As by a hathifile.
+    # Reading is slow, and only a sheet or a volume's JSON can say that a book is a volume.
+    if not is_all_said and (row.get("volume") or ".json" in sidecars(task.sources[0].path)):
         with suppress(UnreadableBook):  # It will fail in its turn.
             about = read_source(task.sources[0]).about
     return Volume(*(row.get(name) or getattr(about, name) for name in Volume._fields))

@@ -20,8 +20,14 @@ from booknlp_lite.collection.progress import Tally
 from booknlp_lite.collection.tasks import Job, OnProgress, Outcome, Task
 from booknlp_lite.errors import BookNLPError
 
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_THREAD_LIMITS += ("RAYON_NUM_THREADS", "ARROW_IO_THREADS")  # Arrow's other pool follows OMP_NUM_THREADS.
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",  # Arrow's pool follows this too.
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "ARROW_IO_THREADS",
+)
 _LOAD_TIMEOUT_S = 3_600  # Loading may include a download, or a thousand jobs reading one file system.
 
 

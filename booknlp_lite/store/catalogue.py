@@ -93,7 +93,8 @@ def store_metadata(layout: Layout, metadata: Metadata) -> None:
     """Replace these books' rows of the sheet, and keep other books'."""
     stored, sheet = _stored_sheet(layout), PackedRows()
     sheet.cells.update(zip(stored["book_id"].to_pylist(), stored["cells"].to_pylist(), strict=True))
-    sheet.update(metadata)
+    for book_id, row in metadata.items():
+        sheet[book_id] = row
     rows = pa.table([list(sheet.cells), list(sheet.cells.values())], schema=_SHEET_SCHEMA)
     if rows != stored:
         mark_outdated(layout)
