@@ -33,7 +33,15 @@ def save_query(out: str | Path, sql: str, path: str | Path, parameters: Paramete
     """Stream a query's rows to a .csv, .tsv or .parquet file, and return their number."""
     check_table_path(path)
     with _running(out, sql, parameters) as rows:
-        return write_table(rows.to_arrow_reader(_BATCH_ROWS), path)
+        reader = rows.to_arrow_reader(_BATCH_ROWS)
+        return write_table(pa.RecordBatchReader.from_batches(reader.schema, _batches(reader)), path)
+
+
+def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    try:
+        yield from reader
+    except OSError as error:  # How Arrow reports a query that fails midway; the disk is not at fault.
+        raise duckdb.Error(str(error)) from error
 
 
 def list_columns(out: str | Path) -> pd.DataFrame:
