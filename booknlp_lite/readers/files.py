@@ -142,7 +142,8 @@ def decode(data: bytes) -> str:
     if found is None:
         raise Refusal("this is a binary file, not text. Save it as plain text and pass that.")
     text = data.decode(found)
-    if sum(text.count(sign) for sign in _GARBLED_QUOTES) > 3:
+    # Good editions have a few such slips.
+    if sum(text.count(sign) for sign in _GARBLED_QUOTES) > max(3, len(text) / 2_000):
         raise Refusal(
             "its quotation marks and dashes are garbled, because it mixes UTF-8 with another encoding. "
             "Get a clean copy, or mend it and save it as UTF-8."

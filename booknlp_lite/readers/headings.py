@@ -21,7 +21,8 @@ CONTENTS = re.compile(
     r"(?:table of |list of )?(?:contents|illustrations)(?: of vol.{0,20})?\W*$", re.IGNORECASE
 )
 PREFACE = re.compile(
-    r"(?:the )?(?:\w+['’]s |biographical )?(?:preface|dedication|acknowledge?ments)(?: (?:to|by) .{0,60})?\W*$",
+    r"(?:the )?(?:\w+['’]s |biographical )?(?:preface|dedication|acknowledge?ments)"
+    r"(?: (?:to|by) .{0,60})?\W*$",
     re.IGNORECASE,
 )
 THE_END = re.compile(r"\W*(?:THE END|The End|FINIS|Finis|END OF (?:THE \w+ )?VOL(?:UME)?\b.{0,8})[\W_]*$")

@@ -87,7 +87,7 @@ def _paragraphs(text: str, start: int, end: int, insertions: list[Paratext]) -> 
     for found in _PARAGRAPH.finditer(text, start, end):
         before = bisect_left(insertions, (found.start() + 1,)) - 1
         if before < 0 or insertions[before].end_char < found.start() + len(found[0].rstrip()):
-            lines = [" ".join(line.split()) for line in found[0].replace("_", "").splitlines()]
+            lines = [" ".join(line.split()) for line in found[0].replace("_", " ").splitlines()]
             paragraphs.append(_Paragraph(*found.span(), lines, " ".join(lines).strip()))
     return paragraphs
 
@@ -123,7 +123,7 @@ def _front_matter(paragraphs: list[_Paragraph], preface_limit: int, is_gutenberg
             return  # No story follows, so this is all there is.
         run = paragraphs[run_start:place]
         contents = next((i for i, p in enumerate(run) if headings.CONTENTS.match(p.lines[0])), None)
-        is_titled = is_title_page and (is_gutenberg or any(_BYLINE.match(p.text) for p in run))
+        is_titled = is_title_page and (is_gutenberg or any(_BYLINE.match(p.text) for p in run[1:]))
         first = 0 if is_titled else contents
         preface = _preface_heading(run)
         if preface is not None and (after := _preface_end(paragraphs, place, preface_limit)):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import volumes
-from booknlp_lite.readers.files import MAX_TEXT_BYTES, naming, open_unpacked
+from booknlp_lite.readers.files import MAX_TEXT_BYTES, naming
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
 
 _NOT_A_BOOK = re.compile(
@@ -133,13 +133,13 @@ def _is_page_folder(files: list[os.DirEntry[str]]) -> bool:
 def _is_metadata(path: str) -> bool:
     """Extracted Features are JSON too, but people take them for books and need to hear why they are not."""
     is_json = path.lower().endswith(".json")
-    if not (is_json or "hathi" in path.lower()):  # To open every file would slow a cluster's listing.
+    if not ((is_json or path.lower().endswith(".txt")) and os.path.isfile(path)):
         return False
     try:
-        with naming(path), open_unpacked(Path(path)) as file:
-            start = file.read(2**16)
-    except UnreadableBook:
-        return is_json
+        with open(path, "rb", buffering=0) as file:
+            start = file.read(2**16 if is_json else 2**12)
+    except OSError:
+        return False
     return b'"features"' not in start if is_json else is_hathifile(start)
 
 

@@ -41,13 +41,12 @@ def sidecars(volume: Path) -> dict[str, Path]:
         beside = volume.with_name("metadata.json")
         return {".json": beside} if beside.is_file() else {}
     stem = _stem(volume)
-    paths = {
+    return {
         suffix: path
         for suffix in (".json", ".mets.xml")
         for path in (volume / f"{stem}{suffix}", volume.parent / f"{stem}{suffix}")
         if os.path.isfile(path)
     }
-    return paths
 
 
 def read_record(volume: Path) -> dict[str, Any]:

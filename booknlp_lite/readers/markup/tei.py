@@ -66,8 +66,7 @@ def _about(root: Element, name: str) -> About:
     date = find("sourceDesc/bibl[@type='firstEdition']/date")
     gender = find("authorGender")
     return About(
-        title=re.sub(r"\s*:?\s*\(?ELTeC edition\)?\W*$", "", text_of(find("titleStmt/title")), flags=re.I)
-        or None,
+        title=re.sub(r"\s*:?\s*\(?ELTeC edition.*", "", text_of(find("titleStmt/title")), flags=re.I) or None,
         author=catalogue.author_in(text_of(find("titleStmt/author"))),
         year=None if date is None else catalogue.year_in(f"{date.get('when', '')} {text_of(date)}"),
         author_gender=None if gender is None else catalogue.gender_in(gender.get("key", "")),

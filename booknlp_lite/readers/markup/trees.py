@@ -1,10 +1,12 @@
 """Parsing that reaches no other file and holds no more than the limits allow."""
 
+from typing import TypeAlias
+
 from lxml import etree
 
 from booknlp_lite.readers.files import Refusal
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_TAGS = 2_000_000  # Enough for a tag on each word of Clarissa.
 MAX_DEPTH = 256  # libxml2's own limit.

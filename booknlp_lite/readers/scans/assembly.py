@@ -61,7 +61,8 @@ def assemble(pages: list[Page], book_id: str, about: About) -> Reading:
 
 def _paragraphs(pages: list[Page]) -> Iterator[_Paragraph]:
     widths = sorted(len(line) for page in pages for line in page.lines if line)
-    short = _SHORT_LINE * widths[len(widths) * 3 // 4] if widths else 0
+    width = widths[len(widths) * 3 // 4] if widths else 0
+    has_gaps = sum(page.lines.count("") for page in pages) > len(pages) / 2
     has_named_chapters = any(is_heading(line) and " " in line for page in pages for line in page.lines)
     paragraph = _Paragraph(False)
     after_heading = after_gap = False
@@ -77,7 +78,9 @@ def _paragraphs(pages: list[Page]) -> Iterator[_Paragraph]:
             else:
                 heads_chapter = is_heading(line) or (is_top and page.opens_chapter)
             last = paragraph.lines[-1] if paragraph.lines else ""
-            if not last or heads_chapter or after_heading or _parts(last, line, after_gap, len(last) < short):
+            # With no gaps to go by, a line is short if the next word would have fitted on it.
+            is_short = len(last) < (_SHORT_LINE * width if has_gaps else width - len(line.split()[0]) - 1)
+            if not last or heads_chapter or after_heading or _parts(last, line, after_gap, is_short):
                 if last:
                     yield paragraph
                 paragraph = _Paragraph(heads_chapter and not after_heading)

@@ -56,11 +56,12 @@ def _is_advertisement(page: Page) -> bool:
 def _is_front(page: Page) -> bool:
     tops = [*page.top(3), *(text for _, text in page.left_out)]
     titles = [re.sub(r"^(?:[ivxIVX]+|\d+) | (?:[ivx]+|\d+)$", "", line) for line in tops]
-    is_listing = sum(map(is_heading, page.lines)) > 3 and _n_prose(page) < len(page.lines) / 3
+    is_listing = sum(map(is_heading, page.lines)) > 3
     is_headed = any(
         headings.CONTENTS.match(t) or headings.PREFACE.match(t) for t in titles if t[:1].isupper()
     )
-    return page.is_labelled_front or is_listing or is_headed or _is_advertisement(page)
+    seems_front = page.is_labelled_front or _is_advertisement(page)
+    return is_listing or is_headed or (seems_front and not _opens_chapter(page))
 
 
 def _opens_story(page: Page) -> bool:
@@ -100,11 +101,16 @@ def _find_end(pages: list[Page], start: int) -> tuple[int, int]:
         if not any(map(is_heading, pages[place].lines[max(0, line - 2) : line])):  # Else it is a title.
             return place, line
     filled = [place for place in range(start, len(pages)) if pages[place].lines]
-    for place in (p for p in filled if p in late and p > last_chapter and _is_advertisement(pages[p])):
-        rest = [pages[p] for p in filled if p >= place]
-        if sum(_is_advertisement(page) or not _n_prose(page) for page in rest) >= len(rest) / 2:
-            filled = [p for p in filled if p < place]
+    # Advertisements begin at the earliest one from which they outnumber the pages that read like story.
+    lead, n_kept = 0, len(filled)
+    for n_before, place in reversed(list(enumerate(filled))):
+        if place not in late or place == last_chapter:
             break
+        is_advertisement = _is_advertisement(pages[place])
+        lead += 1 if is_advertisement else -bool(_n_prose(pages[place]))
+        if is_advertisement and lead > 0:
+            n_kept = n_before
+    del filled[n_kept:]
     while len(filled) > 1 and not _n_prose(pages[filled[-1]]) and not _ends_story(pages, filled[-1]):
         filled.pop()
     return filled[-1], len(pages[filled[-1]].lines)

@@ -11,7 +11,8 @@ from booknlp_lite.readers.scans.page import Page, is_heading, is_prose
 
 # HTRC's practice: a head recurs on three pages of a window, at 70% similarity.
 _WINDOW, _LEAST_OTHERS, _SIMILAR = 6, 2, 70
-_LONGEST_HEAD = 70
+_LONGEST_HEAD = 70  # Letters.
+_LONGEST_FOOTNOTE = 8  # Lines.
 _FIGURE = r"(?=\S{0,3}\d)[\dIlOoSG]{1,4}(?: \d{1,2})?"  # "2IO" is 210, and "1 6" is 16.
 _NUMBER = re.compile(rf"[-—(\[ ]*(?:{_FIGURE}|[ivx]{{2,6}})[-—)\]., ]*")
 _NUMBER_AT_EDGE = re.compile(rf"^\W?{_FIGURE} | {_FIGURE}\W?$")
@@ -77,7 +78,7 @@ def _strip_heads(pages: list[Page]) -> None:
             continue
         has_number = _NUMBER_AT_EDGE.search(line) is not None
         if is_heading(line):
-            # "CHAPTER IV" is a head only where it repeats; "CHAPTER 4" and "CHAPTER 5" differ by figures alone.
+            # "CHAPTER IV" is a head only where it repeats exactly, or has a page number.
             is_head = line in tops[max(0, place - 2) : place] or bool(re.search(r"[IVX]\.? \d+$", line))
         elif keys[place]:
             n_before, n_after = _count_similar(keys[place], before), _count_similar(keys[place], after)
@@ -91,11 +92,23 @@ def _strip_heads(pages: list[Page]) -> None:
             is_head = is_head or (is_capitals and (has_number or page.has_head or n_before > 0))
         else:
             # Misread small capitals look like prose, and so does a title set in lower case.
-            numbered_nearby = [_key(top) for top in tops[max(0, place - _WINDOW) : place + _WINDOW + 1]]
-            is_head = has_number and _count_similar(_key(line), numbered_nearby) > _LEAST_OTHERS
+            nearby = [_key(top) for top in tops[max(0, place - _WINDOW) : place + _WINDOW + 1]]
+            is_numbered = has_number or (page.has_head and line[0].isupper() and len(line) < 40)
+            is_head = is_numbered and _count_similar(_key(line), nearby) > _LEAST_OTHERS
         if is_head:
             page.leave_out("running head", 0, 1)
             page.has_head = True
+    for page in pages:
+        _strip_stray_head(page, usual)
+
+
+def _strip_stray_head(page: Page, usual: list[str]) -> None:
+    """A speck of dirt can stand above the head."""
+    for place, line in enumerate(page.lines[:6]):
+        if _NUMBER_AT_EDGE.search(line) and _count_similar(_title_key(line), usual) and not is_heading(line):
+            page.leave_out("running head", place, place + 1)
+            page.has_head = True
+            return
 
 
 def _strip_running_feet(pages: list[Page]) -> None:
@@ -112,8 +125,8 @@ def _strip_running_feet(pages: list[Page]) -> None:
 
 
 def _strip_footnotes(page: Page) -> None:
-    """OCR also reads an opening quotation mark as an asterisk, so the note's mark must stand in the text too."""
-    for place in range(len(page.lines) // 2, len(page.lines)):
+    """OCR also reads an opening quotation mark as an asterisk, so the mark must stand in the text too."""
+    for place in range(max(0, len(page.lines) - _LONGEST_FOOTNOTE), len(page.lines)):
         note = _FOOTNOTE.match(page.lines[place])
         if note and re.search(
             rf"[a-z][.,;!?]?[\"”]?{re.escape(note[1])}(?!\S)", "\n".join(page.lines[:place])

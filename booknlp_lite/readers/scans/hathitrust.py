@@ -28,13 +28,20 @@ def read_page_folder(path: Path, book_id: str) -> Reading:
 
 
 def _read_volume(scans: Iterable[tuple[int, bytes]], path: Path, book_id: str) -> Reading:
-    # HathiTrust's pages are UTF-8 by its own rule, and one is too short to tell an encoding by.
-    texts = [(number, content.decode("utf-8-sig")) for number, content in scans]
+    texts = [(number, _page_text(number, content)) for number, content in scans]
     check_length("".join(text for _, text in texts))
     front = _front_pages(path)
     pages = [Page(number, lines_of(text), is_labelled_front=number in front) for number, text in texts]
     strip_furniture(pages)
     return assemble(pages, book_id, _about(volumes.read_record(path), volumes.hathitrust_id(path)))
+
+
+def _page_text(number: int, content: bytes) -> str:
+    """HathiTrust's pages are UTF-8 by its own rule, and a page of specks shows no encoding."""
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeError:
+        raise Refusal(f"page {number} is not UTF-8, as HathiTrust's pages are. Save it as UTF-8.") from None
 
 
 def _front_pages(volume: Path) -> set[int]:

@@ -10,7 +10,10 @@ from booknlp_lite.readers.scans.assembly import assemble
 from booknlp_lite.readers.scans.furniture import strip_furniture
 from booknlp_lite.readers.scans.page import Page, check_length, is_prose, lines_of
 
-_GAP = re.compile(r"\n(?: *\n){3,}|\f")
+# Now and then only one blank line comes before a head: capitals, with a number at one end.
+_GAP = re.compile(
+    r"\n(?: *\n){3,}|\f|\n *\n(?=(?:\d+ +[A-Z][A-Z .,']{5,60}|(?!CHAP)[A-Z][A-Z .,']{5,60} \d+) *\n *\n)"
+)
 _NEARBY = 4
 
 

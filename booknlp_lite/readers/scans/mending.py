@@ -11,7 +11,7 @@ _LAST_WORD = re.compile(r"\b([^\W\d_]+)( ?[-¬\u00ad\u2010])?$")
 _MISREADINGS = [
     (re.compile(pattern), printed)
     for pattern, printed in (
-        (r"(?<![*'])(?:\*\*|\*'|'\*|'')(?![*'])(?=.*\w|$)", '"'),
+        (r"(?<![*'])(?:\*\*|\*'|'\*|'')(?![*'])(?=.{0,4}\w|$)", '"'),
         (r"(?<!\S)u (?=[A-Z])", '" '),
         (r"(?<=\w) ?'(?:11|U)\b", "'ll"),
         (r"(?<!\S)1(?= (?:am|was|have|had|shall|will|would|should|do|did|can|could|must|think|know)\b)", "I"),

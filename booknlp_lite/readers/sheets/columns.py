@@ -34,6 +34,7 @@ _USUAL_NAMES = {
     "volume": ("volume", "volnum", "enumcron", "vol"),
     "is_fiction": ("isfiction",),
 }
+_ESTIMATED_YEARS = ("referenceyear", "inferreddate")
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "-", "–", "—", "?"))
 _UNKNOWN = frozenset(("", "u", "unk", "unknown", "none", "anon", "anonymous", "nd", "sd", "undated", "us"))
 _UNKNOWN_YEAR = re.compile(r"0+|9999|-1|\W*c?[12]\d\d?[-?ux_]+\W*")
@@ -53,6 +54,10 @@ def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Itera
     keys = [_key(name) for name in header]
     id_places = [keys.index(name) for name in names["id"] if name in keys]
     columns = _columns(header, names, chosen, id_places[0])
+    # Some corpora give an estimate where the first edition's date is not known.
+    estimate_places = [
+        keys.index(name) for name in _ESTIMATED_YEARS if name in keys and name in names["year"]
+    ]
     for line, raw_cells in grid:
         cells = [cell.strip() for cell in raw_cells] + [""] * (len(header) - len(raw_cells))
         if not any(cells) or cells == header:
@@ -64,7 +69,10 @@ def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Itera
             )
         try:
             ids = tuple(filter(None, (_value("id", cells[place]) for place in id_places)))
-            yield SheetRow(ids, line, {name: _value(name, cells[place]) for name, place in columns.items()})
+            values = {name: _value(name, cells[place]) for name, place in columns.items()}
+            for place in estimate_places:
+                values["year"] = values["year"] or catalogue.year_in(cells[place])
+            yield SheetRow(ids, line, values)
         except ValueError as error:
             raise Refusal(f"line {line}: {error}") from None
 

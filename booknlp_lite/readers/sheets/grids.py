@@ -46,16 +46,17 @@ def _separated(text: str, separator: str) -> Grid:
 
 def _tab_separated(text: str) -> Grid:
     """Spreadsheets quote cells and scripts do not, so a title may open with a quotation mark of its own."""
-    if len({line.count("\t") for line in _lines(text) if line.strip()}) > 1:
-        yield from _separated(text, "\t")
-        return
-    for number, line in enumerate(_lines(text), 1):
-        yield number, [_unquoted(cell) for cell in line.rstrip("\r\n").split("\t")]
+    has_even_lines = len({line.count("\t") for line in _lines(text) if line.strip()}) == 1
+    if has_even_lines and not _has_even_rows(_separated(text, "\t")):
+        return enumerate((line.rstrip("\r\n").split("\t") for line in _lines(text)), 1)
+    return _separated(text, "\t")
 
 
-def _unquoted(cell: str) -> str:
-    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
+def _has_even_rows(grid: Grid) -> bool:
+    try:
+        return len({len(cells) for _, cells in grid if any(cells)}) == 1
+    except Refusal:
+        return False
 
 
 def _worksheets(path: Path) -> Iterator[Grid]:

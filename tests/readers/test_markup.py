@@ -1,0 +1,159 @@
+import html
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from booknlp_lite.readers import read_book
+from booknlp_lite.readers.markup.html import read_html
+
+CONTAINER = '<container><rootfiles><rootfile full-path="EPUB/book.opf"/></rootfiles></container>'
+PACKAGE = """<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">
+<metadata><dc:title>The Ferry Bell</dc:title><dc:creator>Anon</dc:creator><dc:date>2021</dc:date>
+<dc:identifier>urn:bell</dc:identifier><dc:subject>Ferries -- Fiction</dc:subject></metadata>
+<manifest>{}</manifest><spine>{}</spine></package>"""
+TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0" xml:id="ENG1"><teiHeader><fileDesc><titleStmt>
+<title>The Ferry Bell : ELTeC edition</title><author>Anon, A. N. [pseud.] (1832-1898).</author></titleStmt>
+<publicationStmt><date when="2021-04-09"/></publicationStmt><sourceDesc>
+<bibl type="printSource"><date>1890</date></bibl><bibl type="firstEdition"><date>1865</date></bibl>
+</sourceDesc></fileDesc><authorGender xmlns="http://distantreading.net/eltec/ns" key="F"/></teiHeader>
+<text><front><p>To my aunt.</p></front><body>{}</body><back><p>A note.</p></back></text></TEI>"""
+
+
+def epub(*bodies, auxiliary=None):
+    """Named so that the order of the files is not the order of reading."""
+    numbers = range(9, 9 + len(bodies))
+    manifest = "".join(f'<item id="i{n}" href="text/part%20{n}.xhtml"/>' for n in numbers)
+    spine = "".join(
+        f'<itemref idref="i{n}" linear="{"no" if n - 9 == auxiliary else "yes"}"/>' for n in numbers
+    )
+    parts = {
+        f"EPUB/text/part {n}.xhtml": f'<?xml version="1.0"?><html><head><title/></head>{body}</html>'
+        for n, body in zip(numbers, bodies, strict=True)
+    }
+    return {"META-INF/container.xml": CONTAINER, "EPUB/book.opf": PACKAGE.format(manifest, spine), **parts}
+
+
+def encrypting(path):
+    return {"META-INF/encryption.xml": f'<encryption><CipherReference URI="{path}"/></encryption>'}
+
+
+def chapters(story, heading):
+    for chapter in story.split("\n\n\n"):
+        title, *paragraphs = chapter.split("\n\n")
+        yield f"<{heading}>{title}</{heading}>" + "".join(f"<p>{html.escape(p)}</p>" for p in paragraphs)
+
+
+@pytest.mark.parametrize("form", ["html", "epub", "tei"])
+def test_each_form_gives_the_story_and_its_chapters(write, story, form):
+    content = {
+        "html": "<html><body><pre>Title: Bell\n\n*** START OF THIS PROJECT GUTENBERG EBOOK BELL ***</pre>"
+        "<h1>The Ferry Bell</h1><h2>Contents</h2>"
+        "<table><tr><td>CHAPTER I</td></tr><tr><td>CHAPTER II</td></tr>"
+        f"</table>{''.join(chapters(story, 'h2'))}<pre>End of Project Gutenberg&rsquo;s Bell\nLicence</pre>",
+        "epub": epub(
+            '<body epub:type="frontmatter"><p>This is for my aunt.</p></body>',
+            *(f"<body>{chapter}</body>" for chapter in chapters(story, "h2")),
+            "<body><p>This is an aside.</p></body>",
+            auxiliary=3,
+        ),
+        "tei": TEI.format("".join(f'<div type="chapter">{c}</div>' for c in chapters(story, "head"))),
+    }[form]
+    reading = read_book(write("book.dat", content))
+    text = reading.document.text
+    assert text.split("\n\n") == [" ".join(p.split()) for p in story.split("\n\n")]
+    assert reading.document.chapter_starts == (0, text.index("CHAPTER II"))
+    assert reading.about.source_format == form
+    assert "front matter" in {omission.reason for omission in reading.omissions}
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('<p>She in<span class="pagenum">[9]</span>dulged <i>him</i>.</p>', "She indulged him."),
+        ('<p>She rowed.<a href="#n1">[1]</a> He slept.</p>', "She rowed. He slept."),
+        ('<p>She rowed.<a epub:type="noteref">a</a><!-- b --><script>c</script></p>', "She rowed."),
+        ("<p>―Go, said <abbr>Mr.</abbr>&nbsp;Vane\u2060—\u00adand went.</p>", "—Go, said Mr. Vane—and went."),
+        ("<pre>Row, row,\n  my boat\n\nDown the stream</pre>", "Row, row,\nmy boat\n\nDown the stream"),
+        ("She rowed.<br>\n<br>\nHe slept.", "She rowed.\n\nHe slept."),
+        ("<p>She rowed.</p></body></html><p>He slept.</p>", "She rowed.\n\nHe slept."),
+        ('<p class="pagebreak">She rowed.</p>', "She rowed."),
+        ('<section epub:type="frontmatter prologue"><p>She rowed.</p></section>', "She rowed."),
+    ],
+)
+def test_html_gives_what_a_reader_sees(write, markup, text):
+    assert read_book(write("a.html", f"<html><body>{markup}")).document.text == text
+
+
+def test_tei_adds_no_space_and_loses_no_tail(write):
+    body = """<div type="group"><head>BOOK I</head><div type="chapter"><head>I</head>
+      <p>She in<pb n="2"/>dulged <label>Tom</label><ref target="#n">[1]</ref> and<note>So.</note>
+      <choice><sic>sung</sic><corr>sang</corr></choice>:</p>
+      <quote><l>Row, row,</l> <l>my boat.</l></quote></div>
+      <div type="chapter"><p>He slept.</p><trailer>THE END</trailer></div></div>"""
+    document = read_book(write("a.xml", TEI.format(body))).document
+    assert document.text == "BOOK I\n\nI\n\nShe indulged Tom and sang:\n\nRow, row,\nmy boat.\n\nHe slept."
+    assert document.chapter_starts == (0, document.text.index("He slept"))
+
+
+def test_tei_gives_the_first_editions_year_and_the_authors_gender(write):
+    about = read_book(write("a.xml", TEI.format("<p>She rowed.</p>"))).about
+    assert (about.title, about.author, about.year) == ("The Ferry Bell", "Anon, A. N.", 1865)
+    assert (about.author_gender, about.source_id) == ("woman", "ENG1")
+
+
+def test_an_epub_with_only_its_fonts_encrypted_is_read(write):
+    about = read_book(write("a.epub", epub("<p>She rowed.</p>") | encrypting("EPUB/font.otf"))).about
+    assert (about.title, about.source_id, about.is_fiction, about.year) == (
+        "The Ferry Bell",
+        "urn:bell",
+        True,
+        None,
+    )
+
+
+LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: epub("<p>x</p>") | encrypting("EPUB/text/part%209.xhtml"), "encrypted"),
+        (lambda: epub(*['<body><img src="a.jpg"/><p>Page</p></body>'] * 9), "only page images"),
+        (lambda: {"META-INF/container.xml": CONTAINER}, "is missing"),
+        (lambda: epub(*["a" * 2**20 * 65]), "limit of 64 MB"),
+        (lambda: dict.fromkeys((f"{n}.jpg" for n in range(50_001)), ""), "50,000 files"),
+        (lambda: "<html>" + "<div>" * 300 + "She rowed.", "256 deep"),
+        (lambda: "<html>" + "<p>" * 2_000_001, "2,000,000 tags"),
+        (lambda: TEI.format("<p>" * 300 + "She rowed." + "</p>" * 300), "256 deep"),
+        (lambda: TEI.format("<p>She rowed."), "not well-formed"),
+        (lambda: f'<!DOCTYPE TEI [<!ENTITY e0 "ha">{LAUGHS}]>' + TEI.format("<p>&e10;</p>"), "entities"),
+    ],
+)
+def test_damaged_or_oversized_markup_is_refused(write, refusal, content, cause):
+    assert cause in refusal(write("book", content()))
+
+
+def test_an_entity_cannot_reach_another_file(write, refusal):
+    other = write("other.txt", "She kept a diary.")
+    book = write(
+        "a.xml", f'<!DOCTYPE TEI [<!ENTITY x SYSTEM "{other.as_uri()}">]>' + TEI.format("<p>&x;</p>")
+    )
+    assert "entities from other files are not read" in refusal(book)
+
+
+def test_an_archive_path_cannot_reach_another_file(write, refusal):
+    other = write("other.xhtml", "<p>She kept a diary.</p>")
+    package = PACKAGE.format(f'<item id="a" href="{other}"/>', '<itemref idref="a"/>')
+    assert "is missing" in refusal(write("a.epub", epub() | {"EPUB/book.opf": package}))
+
+
+TAGS = ["<p>", "</p>", "<br>", "<h2>", "</h2>", "<pre>", "</pre>", "<i>", "<td>", "<div>", "</div>", "\n"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from([*TAGS, " oar ", " oar "]), max_size=30))
+def test_no_tangle_of_tags_loses_a_word(pieces):
+    document = read_html("<body>" + "".join(pieces), "a", "a").document
+    assert document.text.split() == ["oar"] * pieces.count(" oar ")
+    assert all(document.text.startswith("oar", start) for start in document.chapter_starts or ())

@@ -1,0 +1,128 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from booknlp_lite.readers.sheets import read_sheet
+
+SHEET = "Book_ID,Title,Year of First Publication,Sex,Genre\nbell,“Zoë”,1865,F,tale\n007,Oars,,m,\n"
+ROWS = [
+    (("bell",), {"title": "“Zoë”", "year": 1865, "author_gender": "woman", "Genre": "tale"}),
+    (("007",), {"title": "Oars", "year": None, "author_gender": "man", "Genre": None}),
+]
+
+
+def rows(path, **columns):
+    return [(row.ids, row.values) for row in read_sheet(path, **columns)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHEET,
+        SHEET.encode("utf-8-sig"),
+        SHEET.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        SHEET.replace(",", "\t").encode("utf-16"),
+        SHEET.replace("\n", "\r"),
+        SHEET.replace(",", ", "),
+        "sep=;\n" + SHEET.replace(",", ";"),
+        "My novels,,,,\n\n" + SHEET + ",,,,\n",
+        "," + SHEET.replace("\nbell", "\n0,bell").replace("\n007", "\n1,007").replace("1865", "1865.0"),
+        "\n".join(";".join(f'"{cell}"' for cell in line.split(",")) for line in SHEET.splitlines()),
+        gzip.compress(SHEET.encode()),
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_was_saved(write, content):
+    assert rows(write("sheet.csv", content)) == ROWS
+
+
+def test_a_workbook_is_read_from_the_first_sheet_with_an_id(tmp_path):
+    workbook = Workbook()
+    workbook.active.append(["Read the next tab"])
+    sheet = workbook.create_sheet()
+    for row in (
+        SHEET.split("\n")[0].split(","),
+        ["bell", "“Zoë”", 1865, "F", "tale"],
+        ["007", "Oars", None, "m"],
+    ):
+        sheet.append(row)
+    workbook.save(tmp_path / "sheet.xlsx")
+    assert rows(tmp_path / "sheet.xlsx") == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cell", "year"),
+    [
+        *((cell, 1865) for cell in ("[1865?]", "c1865", "1865-66", "26/11/1865", "1865,0", "1,865")),
+        *((cell, None) for cell in ("NA", "9999", "18--", "[186-?]", "n.d.", "unknown")),
+    ],
+)
+def test_years_as_catalogues_write_them(write, cell, year):
+    assert rows(write("a.tsv", f"id\tdate\na\t{cell}"))[0][1] == {"year": year}
+
+
+def test_an_estimate_stands_in_for_an_unknown_first_edition(write):
+    sheet = write("a.csv", "filename,xmlid,reference-year,first-edition\na_b,a,1840,NA\nc_d,c,1850,1851")
+    assert [(ids, values["year"]) for ids, values in rows(sheet)] == [
+        (("a_b", "a"), 1840),
+        (("c_d", "c"), 1851),
+    ]
+
+
+def test_the_user_can_name_the_columns(write):
+    sheet = write("a.csv", "novel,year,written,who\nbell,1990,1865,F")
+    assert rows(sheet, id_column="Novel", year_column="written", gender_column="who") == [
+        (("bell",), {"year": 1865, "author_gender": "woman", "sheet_year": "1990"})
+    ]
+
+
+def test_a_title_in_a_scripts_tsv_can_open_with_a_quotation_mark(write):
+    assert [v["title"] for _, v in rows(write("a.tsv", 'id\ttitle\na\t"Row" he said\nb\t"Oars'))] == [
+        '"Row" he said',
+        '"Oars',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no column says"),
+        ("novel,year\na,1865", "The columns are: novel, year"),
+        ("id,year\n3.9E+13,1865", "line 2: a spreadsheet has rounded"),
+        ("id,year\na,1865\nb,3/4/65", "line 3: '3/4/65' is not a year"),
+        ("id,gender\na,1", "line 2: '1' is not a gender"),
+        ("id,author,year\na,Anon, Ann,1865", "line 2 has more cells"),
+        ('id,title\na,"Oars\nb,Bell', "line 2 has a stray or unclosed"),
+        ("id,year,Year\na,1865,1866", "two columns"),
+        ({"xl/workbook.xml": "<"}, "damaged"),
+    ],
+)
+def test_an_unclear_sheet_is_refused_with_the_place(write, refusal, content, cause):
+    assert cause in refusal(write("a.csv", content), rows)
+
+
+def test_a_hathifile_is_streamed(write, refusal):
+    cells = [""] * 26
+    cells[:5] = "uc1.$b39", "allow", "pd", "000004678", "v.2"
+    cells[11], cells[16], cells[25] = '"Row" he said / by Ann Anon.', "9999", "Anon, Ann, 1858-1917."
+    path = write("hathi_full.txt.gz", gzip.compress("\t".join(cells).encode() + b"\ncut\toff"))
+    ids, _, values = next(read_sheet(path))
+    assert ids == ("uc1.$b39",)
+    assert [values[name] for name in ("title", "author", "year", "record_id", "volume")] == [
+        *('"Row" he said', "Anon, Ann", None, "4678", "v.2")
+    ]
+    assert "line 2 has 2 columns" in refusal(path, rows)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text(',;\t"\n|x ', max_size=8), st.sampled_from(",;\t"))
+def test_any_cell_that_a_spreadsheet_writes_comes_back(tmp_path_factory, middle, separator):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([["id", "note"], ["a", f"a{middle}z"]])
+    path = tmp_path_factory.getbasetemp() / "cell.csv"
+    path.write_bytes(saved.getvalue().encode())
+    assert rows(path) == [(("a",), {"note": f"a{middle}z"})]
