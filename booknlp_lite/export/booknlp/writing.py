@@ -27,6 +27,8 @@ def export_booknlp(out: str | Path, folder: str | Path, *, book_ids: Iterable[st
     snapshot.require_text("BookNLP's format")
     stems = file_stems(snapshot.books["book_id"].to_pylist())
     books = snapshot.table("books", book_ids=book_ids, columns=["book_id", "path"]).to_pylist()
+    if not snapshot.books:
+        raise BadOutput(f"{out}: no book is finished. Annotate some with `booknlp-lite run`.")
     for book in books:
         book_id = book["book_id"]
         tables = {name: snapshot.table(name, book_ids=[book_id]) for name in _TABLES}

@@ -30,16 +30,17 @@ def find_cast(
     """The start of a `characters` row by BookNLP's id, most mentioned first. `chains` has PER mentions."""
     cast: dict[int, Row] = {}
     for coref, mentions in sorted(chains.items(), key=lambda item: -len(item[1])):
-        names, phrases, pronouns = (
+        names, phrases = (
             Counter(" ".join(m["text"].replace("_", " ").split()) for m in mentions if m["form"] == form)
-            for form in ("PROP", "NOM", "PRON")
+            for form in ("PROP", "NOM")
         )
-        name = (names or phrases or pronouns).most_common(1)[0][0]
+        name = (names or phrases).most_common(1)[0][0] if names or phrases else "unnamed speaker"
         gender = _gender(genders.get(coref, {}))
         n_narrating = sum(m["text"].lower() in _FIRST_PERSON and m["quote_id"] is None for m in mentions)
         is_narrator = coref == NARRATOR_ID and n_narrating > _NARRATING_PER_TOKEN * n_narration_tokens
         if names:
-            is_individual = not (gender == "they" and _SEVERAL.search(name))
+            is_several = gender == "they" and bool(_SEVERAL.search(name))
+            is_individual = not is_several and (coref in speakers or len(mentions) > 1)  # As in `.book`.
         else:
             recurs = phrases.total() > 1 and gender != "unknown" and bool(_DEFINITE.match(name))
             is_individual = gender != "they" and (coref in speakers or recurs)

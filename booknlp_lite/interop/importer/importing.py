@@ -13,7 +13,7 @@ from typing import NamedTuple
 from booknlp_lite import __version__, store
 from booknlp_lite.api import load_pipeline
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
-from booknlp_lite.collection.planning import keep_ids
+from booknlp_lite.collection.planning import _keep_ids
 from booknlp_lite.collection.tasks import Task, storable
 from booknlp_lite.errors import BadInput, UnreadableBook
 from booknlp_lite.interop.importer.files import EXTENSIONS, NEEDED, beside, read_output
@@ -58,9 +58,10 @@ def import_booknlp(
         raise BadInput(f"--workers {workers}: give a number above 0.")
     root = Path(out).expanduser().absolute()
     finished = store.finished(root) if store.exists(root) else {}
-    tasks = list(keep_ids(_find_books(_paths(inputs)), finished))
+    tasks = list(_keep_ids(_find_books(_paths(inputs)), finished))
     sheets = Sheets(_paths(metadata), {})
-    match = sheets.match(tasks, finished)
+    paths = {task.book_id: task.path for task in tasks}
+    match = sheets.match(paths, finished)
     to_do = [
         task
         for task in tasks
@@ -75,7 +76,7 @@ def import_booknlp(
             elif outcome.is_completed:
                 completed.append(task.book_id)
     finally:
-        store.settle(root, metadata=match.values, failures=failures, mended=[task.path for task in tasks])
+        store.settle(root, metadata=match.values, failures=failures, mended=paths.values())
     if sheets.paths:
         write_unmatched(root, match)
     return ImportResult(

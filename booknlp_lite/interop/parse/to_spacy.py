@@ -153,6 +153,8 @@ def _head_phrase_by_preposition(word: Word) -> None:
             if child is not preposition
             and ((child < preposition < word) or (child.label == "conj" and _has_preposition(child)))
         ]
+        if preposition.lemma == "by" and word.label == "obl" and word.head and word.head.having("aux:pass"):
+            word.label = "obl:agent"  # spaCy seldom tells "by him" from "by the fire".
         word.label = {"obl:agent": "agent", "conj": "conj"}.get(word.label, "prep")
         word.yield_to(preposition, label)
         for child in outer:
