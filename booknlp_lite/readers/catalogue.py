@@ -3,6 +3,7 @@
 import re
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
+_THOUSANDS = re.compile(r"^([12])\W(\d{3})(?:[.,]0+)?$")  # A spreadsheet's "1,865".
 _LIFE_DATES = re.compile(r"[,\s]*[(\[]?(?:\b(?:b|d|fl|ca)\. ?)?\b\d{4}\b.*|\s*\[pseud.*")
 _NONFICTION = re.compile(r"\b(?:not |non-?)fiction\b", re.IGNORECASE)
 _GENDERS = {
@@ -14,7 +15,7 @@ _GENDERS = {
 
 def year_in(date: str) -> int | None:
     """The first year of "[1865?]", "c1865" or "1871-72". Catalogues write 9999 or "18--" for unknown."""
-    found = _YEAR.search(date)
+    found = _YEAR.search(_THOUSANDS.sub(r"\1\2", date))
     return int(found[0]) if found else None
 
 

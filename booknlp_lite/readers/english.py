@@ -5,19 +5,23 @@ import re
 from booknlp_lite.readers.files import Refusal
 
 _WORD = re.compile(r"[^\W\d_]+")
-# Words that are common in English and in no neighbouring language: so not "a", "in", "was", "is" or "me".
+# Words that are common in English and rare in any neighbouring language: so not "a", "in", "was" or "is".
 _ENGLISH = frozenset(
-    _WORD.findall("""the and that it with his you not she they this but from have which were their would there been
-    what when who him said them could your are into then out up about if or our one its very how
-    upon than some any did does has should shall these those where why yes thou thee thy""")
+    _WORD.findall(
+        "the and that it with his you not she they this but from have which were their would there been "
+        "what when who him said them could your are into then out up about if or our one its very how "
+        "upon than some any did does has should shall these those where why yes thou thee thy he her had of"
+    )
 )
 _FOREIGN = frozenset(
-    _WORD.findall("""le les des du et est une dans qui que pas pour sur avec elle je vous nous il au ce ne se la de un
-    der das und ist nicht ein eine ich sie zu mit sich auf dem er es von auch aber
-    el los las y en por con una del su para como pero lo che di non della per gli si è e
-    não uma um com os da ele ela het een van niet zijn ik dat op te hij och att det som på jag og ikke
-    han hun är nie się w z że na ja ei oli hän az és egy hogy nem ve bir bu și în cu
-    ad cum sed ut quod quae sunt esse atque""")
+    _WORD.findall(
+        "le les des du et est une dans qui que pas pour sur avec elle je vous nous il au ce ne se la de "
+        "un der das und ist nicht ein eine ich sie zu mit sich auf dem er es von auch aber el los las y "
+        "en por con una del su para como pero lo che di non della per gli si è e não uma um com os da ele "
+        "ela het een van niet zijn ik dat op te hij och att det som på jag og ikke han hun är nie się w z "
+        "że na ja ei oli hän az és egy hogy nem ve bir bu și în cu ad cum sed ut quod quae sunt esse "
+        "atque "
+    )
 )
 _SAMPLE_CHARS, _N_SAMPLES = 2_000, 20
 _ENOUGH_WORDS = 60  # Below this, English can do without its common words; a list or a title does.

@@ -28,6 +28,7 @@ def rows(path, **columns):
         SHEET.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         SHEET.replace(",", "\t").encode("utf-16"),
         SHEET.replace("\n", "\r"),
+        SHEET.replace(",", ",\u00a0"),
         SHEET.replace(",", ", "),
         "sep=;\n" + SHEET.replace(",", ";"),
         "My novels,,,,\n\n" + SHEET + ",,,,\n",
@@ -90,7 +91,7 @@ def test_a_title_in_a_scripts_tsv_can_open_with_a_quotation_mark(write):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no column says"),
+        ("", "empty"),
         ("novel,year\na,1865", "The columns are: novel, year"),
         ("id,year\n3.9E+13,1865", "line 2: a spreadsheet has rounded"),
         ("id,year\na,1865\nb,3/4/65", "line 3: '3/4/65' is not a year"),
@@ -116,6 +117,13 @@ def test_a_hathifile_is_streamed(write, refusal):
         *('"Row" he said', "Anon, Ann", None, "4678", "v.2")
     ]
     assert "line 2 has 2 columns" in refusal(path, rows)
+
+
+def test_a_hathifile_saved_from_a_spreadsheet_reads_the_same(write):
+    cells = ["mdp.1", "deny", "ic", "7", *[""] * 12, "1865", *[""] * 8, "Anon, Ann"]
+    saved = write("a.csv", ";".join(f'"{cell}"' for cell in cells))
+    assert rows(saved) == rows(write("a.txt", "\t".join(cells)))
+    assert rows(saved)[0][1]["year"] == 1865
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

@@ -1,13 +1,12 @@
 """What a sheet's columns mean, and the values in them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from booknlp_lite.readers import catalogue
 from booknlp_lite.readers.files import Refusal
-from booknlp_lite.readers.sheets.grids import Grid
+from booknlp_lite.readers.sheets.row import Grid, SheetRow
 
 # Without case or punctuation, and the best first: a first edition's year outranks a printing's.
 _USUAL_NAMES = {
@@ -38,19 +37,17 @@ _ESTIMATED_YEARS = ("referenceyear", "inferreddate")
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "-", "–", "—", "?"))
 _UNKNOWN = frozenset(("", "u", "unk", "unknown", "none", "anon", "anonymous", "nd", "sd", "undated", "us"))
 _UNKNOWN_YEAR = re.compile(r"0+|9999|-1|\W*c?[12]\d\d?[-?ux_]+\W*")
-_HEADER_WITHIN_ROWS = 20  # People put a title and notes above it.
 
 
-class SheetRow(NamedTuple):
-    ids: tuple[str, ...]  # What the row calls its book, from each id column, the likeliest first.
-    line: int  # From 1, as an editor or a spreadsheet shows it.
-    values: dict[str, Any]  # Typed under the names of `About`; other columns as text. None where blank.
+def is_header(cells: list[str], chosen: Mapping[str, str]) -> bool:
+    id_names = (_key(chosen["id"]),) if "id" in chosen else _USUAL_NAMES["id"]
+    # Under the wrong separator, "book,id" would pass for one column.
+    return any(_key(cell) in id_names and not re.search("[,;|\t]", cell) for cell in cells)
 
 
-def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Iterator[SheetRow]:
-    """Read the first grid that has an id column. `chosen` holds the columns that the user named, by field."""
+def rows_under_header(header: list[str], grid: Grid, chosen: Mapping[str, str]) -> Iterator[SheetRow]:
+    """`chosen` holds the columns that the user named, by field."""
     names = _USUAL_NAMES | {field: (_key(name),) for field, name in chosen.items()}
-    header, grid = _find_header(grids, names["id"], chosen.get("id"))
     keys = [_key(name) for name in header]
     id_places = [keys.index(name) for name in names["id"] if name in keys]
     columns = _columns(header, names, chosen, id_places[0])
@@ -59,7 +56,9 @@ def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Itera
         keys.index(name) for name in _ESTIMATED_YEARS if name in keys and name in names["year"]
     ]
     for line, raw_cells in grid:
-        cells = [cell.strip() for cell in raw_cells] + [""] * (len(header) - len(raw_cells))
+        cells = [cell.replace("\u00a0", " ").strip() for cell in raw_cells] + [""] * (
+            len(header) - len(raw_cells)
+        )
         if not any(cells) or cells == header:
             continue
         if any(cells[len(header) :]):
@@ -79,26 +78,6 @@ def rows_under_header(grids: Iterable[Grid], chosen: Mapping[str, str]) -> Itera
 
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _find_header(
-    grids: Iterable[Grid], id_names: tuple[str, ...], chosen: str | None
-) -> tuple[list[str], Grid]:
-    widest: list[str] = []
-    for grid in grids:
-        try:
-            for _, cells in islice(grid, _HEADER_WITHIN_ROWS):
-                # Under the wrong separator, "book,id" would pass for one column.
-                if any(_key(cell) in id_names and not re.search("[,;|\t]", cell) for cell in cells):
-                    return [cell.strip() for cell in cells], grid
-                widest = max(widest, cells, key=len)
-        except Refusal:
-            continue  # Quoted cells make no sense under the wrong separator.
-    wanted = f"no column is called {chosen!r}" if chosen else "no column says which book a row is for"
-    raise Refusal(
-        f"{wanted}. The columns are: {', '.join(widest)[:300] or 'none'}. "
-        "Call the one with the books' ids or file names `book_id`, or name it as the id column."
-    )
 
 
 def _columns(
@@ -142,7 +121,7 @@ def _id(cell: str) -> str:
 
 
 def _year(cell: str) -> int | None:
-    year = catalogue.year_in(re.sub(r"^([12])\W(\d{3})(?:[.,]0+)?$", r"\1\2", cell))
+    year = catalogue.year_in(cell)
     if year is None and _key(cell) not in _UNKNOWN and not _UNKNOWN_YEAR.fullmatch(cell):
         raise ValueError(f"{cell!r} is not a year. Write it in four digits, or leave the cell blank.")
     return year

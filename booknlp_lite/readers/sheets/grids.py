@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from booknlp_lite.readers.files import Refusal, decode, open_archive, read_bytes, starts_with
-
-Grid = Iterator[tuple[int, list[str]]]  # Each row with its line number, from 1.
+from booknlp_lite.readers.sheets.row import Grid
 
 MAX_SHEET_BYTES = 256 * 2**20
 
@@ -73,6 +72,6 @@ def _worksheets(path: Path) -> Iterator[Grid]:
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
                 grids.append([["" if c is None else str(c) for c in row] for row in sheet.values])
-    except (KeyError, ValueError, TypeError, SyntaxError) as error:
+    except (LookupError, ValueError, TypeError, SyntaxError, RuntimeError) as error:
         raise Refusal(f"this workbook is damaged ({error}). Save it again as .xlsx or CSV.") from None
     yield from (enumerate(grid, 1) for grid in grids)

@@ -1,0 +1,12 @@
+"""What every kind of sheet comes down to."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+Grid = Iterator[tuple[int, list[str]]]  # Each row's cells with its line number, from 1.
+
+
+class SheetRow(NamedTuple):
+    ids: tuple[str, ...]  # What the row calls its book, from each id column, the likeliest first.
+    line: int  # From 1, as an editor or a spreadsheet shows it.
+    values: dict[str, Any]  # Typed under the names of `About`; other columns as text. None where blank.
