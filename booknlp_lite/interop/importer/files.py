@@ -104,7 +104,7 @@ def _read_table(stem: Path, kind: str) -> pa.Table:
             raise Refusal(f"this is cut short, altered or not UTF-8 ({str(error)[:200]}). {_RERUN}") from None
         if missing := [column for column in columns if table.column_names.count(column) != 1]:
             raise Refusal(
-                f"it lacks the column `{missing[0]}`, so it is not from the Python BookNLP. {_RERUN}"
+                f"it lacks the column `{missing[0]}`: it was altered, or is the Java BookNLP's. {_RERUN}"
             )
         speaker = ("mention_start", "mention_end", "char_id")
         if holed := [column for column in columns if table[column].null_count and column not in speaker]:
