@@ -49,7 +49,7 @@ def _file_stem(book_id: str) -> str:
 
 def _dressed(graph: nx.Graph) -> nx.Graph:
     """With labels, measures and a layout: neither program lays a graph out on opening it."""
-    graph.graph["book_id"] = _NOT_XML.sub("", graph.graph["book_id"])
+    graph.graph.clear()  # Gephi warns of a graph's own attributes, and the file's name says the same.
     places = nx.spring_layout(graph, weight=None, seed=0, scale=100 * len(graph) ** 0.5)
     for person, measures in node_measures(graph).to_dict("index").items():
         node = graph.nodes[person]
@@ -63,7 +63,8 @@ def _write_graphml(graph: nx.Graph, path: Path) -> None:
     # Gephi knows `label`, `weight`, `x`, `y` and `size` by their keys' ids. yEd draws only its own elements.
     nx.write_graphml(graph, path, named_key_ids=True)
     tree = etree.parse(path, etree.XMLParser(remove_blank_text=True))
-    key = {"id": "graphics", "for": "node", "yfiles.type": "nodegraphics"}
+    # Gephi reports a key without `attr.type` as a severe fault.
+    key = {"id": "graphics", "for": "node", "yfiles.type": "nodegraphics", "attr.type": "string"}
     tree.getroot().insert(0, etree.Element(f"{_GRAPHML}key", key))
     for element in tree.iter(f"{_GRAPHML}node"):
         node = graph.nodes[int(element.get("id"))]

@@ -63,7 +63,7 @@ class Bootstrap:
         shape = (len(self._groups), len(self._measures))
         value = self._ratios(np.add.reduceat(self._sums, self._starts[:-1]))
         bounds = np.full((2, *shape), np.nan)
-        for group in np.flatnonzero(np.diff(self._starts) > 1):
+        for group in np.flatnonzero(np.diff(self._starts) > 1).tolist():
             bounds[:, group] = np.where(self._can_vary(group), _interval(self._draws(group)), np.nan)
         return self._tidy(self._groups, value, bounds, self._n_works)
 

@@ -71,7 +71,7 @@ def sample_attributions(
     ).df()
     if items.empty:
         raise BadInput(f"{out}: these books have no {kind} to check.")
-    passages = {}
+    passages: dict[int, str] = {}
     for book_id, rows in items.groupby("book_id"):
         text = selection.snapshot.document(book_id).text
         passages |= {row.Index: _in_context(text, row.start_char, row.end_char) for row in rows.itertuples()}

@@ -61,7 +61,7 @@ def _timeline(selection: Selection, n_bins: int) -> pd.DataFrame:
     n_tokens = np.diff(edges).astype(float)
     n_tokens[n_tokens == 0] = np.nan
 
-    ratios = {}
+    ratios: dict[str, np.ndarray] = {}
     for name, places in _OVER_TIME.items():
         found = selection.sql.sql(f"""
             SELECT i_work, (before + token_id) * {n_bins:d} // total AS bin, count(*) AS n

@@ -158,4 +158,4 @@ class _Talk:
 
     def _wording(self, triple: Triple) -> str:
         subject, thing = (self.names.get(slot, slot) for slot in (triple.subject, triple.object))
-        return " ".join(filter(None, [subject or "someone", triple.is_negated and "not", triple.verb, thing]))
+        return " ".join(filter(None, [subject or "someone", "not" * triple.is_negated, triple.verb, thing]))

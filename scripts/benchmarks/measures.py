@@ -84,7 +84,7 @@ def write_casts(out: Path, n_books: int, books_per_part: int) -> None:
 def _casts(numbers: range, rng: np.random.Generator) -> pa.Table:
     n = len(numbers) * _CAST_SIZE
     rank = np.arange(n) % _CAST_SIZE
-    columns = {
+    columns: dict[str, object] = {
         name: rng.poisson(2_000 / (rank + 1)) for name in CHARACTERS.arrow_schema().names if name[:2] == "n_"
     }
     columns |= {
