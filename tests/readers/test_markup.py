@@ -74,7 +74,8 @@ def test_each_form_gives_the_story_and_its_chapters(write, story, form):
         ('<p>She rowed.<a href="#n1">[1]</a> He slept.</p>', "She rowed. He slept."),
         ('<p>She rowed.<a epub:type="noteref">a</a><!-- b --><script>c</script></p>', "She rowed."),
         ("<p>―Go, said <abbr>Mr.</abbr>&nbsp;Vane\u2060—\u00adand went.</p>", "—Go, said Mr. Vane—and went."),
-        ("<pre>Row, row,\n  my boat\n\nDown the stream</pre>", "Row, row,\nmy boat\n\nDown the stream"),
+        ("<pre>Row, row,\n  my boat\n\nDown the stream</pre>", "Row, row, my boat\n\nDown the stream"),
+        ("She rowed. " * 10 + "<br>He slept.", "She rowed. " * 9 + "She rowed.\nHe slept."),
         ("She rowed.<br>\n<br>\nHe slept.", "She rowed.\n\nHe slept."),
         ("<p>She rowed.</p></body></html><p>He slept.</p>", "She rowed.\n\nHe slept."),
         ('<p class="pagebreak">She rowed.</p>', "She rowed."),
@@ -92,7 +93,7 @@ def test_tei_adds_no_space_and_loses_no_tail(write):
       <quote><l>Row, row,</l> <l>my boat.</l></quote></div>
       <div type="chapter"><p>He slept.</p><trailer>THE END</trailer></div></div>"""
     document = read_book(write("a.xml", TEI.format(body))).document
-    assert document.text == "BOOK I\n\nI\n\nShe indulged Tom and sang:\n\nRow, row,\nmy boat.\n\nHe slept."
+    assert document.text == "BOOK I\n\nI\n\nShe indulged Tom and sang:\n\nRow, row, my boat.\n\nHe slept."
     assert document.chapter_starts == (0, document.text.index("He slept"))
 
 

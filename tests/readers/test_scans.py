@@ -68,6 +68,13 @@ def test_misread_heads_go_too(write, story, typeset):
     assert read_book(write("a.zip", zipped(pages))).document.text.replace("^", "").split() == story.split()
 
 
+@pytest.mark.parametrize("heading", ["CHAPTEE II.", "CPIAPTER 11.", "CHAPTER Ik"])
+def test_a_misread_heading_starts_a_chapter(write, typeset, heading):
+    pages = [page.replace("CHAPTER II", heading) for page in typeset()]
+    document = read_book(write("a.zip", zipped(pages))).document
+    assert document.chapter_starts == (0, document.text.index(heading))
+
+
 def test_each_page_starts_at_its_first_word(write, typeset):
     pages = typeset()
     document = read_book(write("a.zip", zipped([*FRONT, *pages]))).document
@@ -129,6 +136,7 @@ def test_internet_archive_text_has_its_printed_page_numbers(write, story, typese
             ["She made a good im-\npression on Mr. Crow-", "12\n\nther that day."],
             "She made a good impression on Mr. Crowther that day.",
         ),
+        (["and it lay there beneath-\n\nCHAPTER II."], "and it lay there beneath-\n\nCHAPTER II."),
         (["He split the kindling-\nwood for her."], "He split the kindling-wood for her."),
         (["She will come to-\nday, and to-day will do."], "She will come to-day, and to-day will do."),
         (

@@ -14,6 +14,7 @@ from booknlp_lite.readers.reading import PARAGRAPH_BREAK, About, Omission, Readi
 
 # Typesetters' invisible joiners and soft hyphens would split words; their quotation dash is a dash.
 _TYPOGRAPHY = str.maketrans({"\u2060": "", "\ufeff": "", "\u200b": "", "\u00ad": "", "\u2015": "—"})
+_LONGEST_VERSE = 100  # Code points in a line.
 _NOTE_MARK = re.compile(r"[\[({]?(?:\d{1,4}|[*†‡§]+)[\])}]?|\[\w\]")
 
 
@@ -113,6 +114,18 @@ class Extraction:
                 self._paragraphs.append(paragraph)
                 self._length += len(paragraph) + len(PARAGRAPH_BREAK)
                 self._chapter_has_text = self._chapter_has_text or not self._in_heading
+
+
+def join_verse(reading: Reading) -> Reading:
+    """In unwrapped text a line break would end a paragraph, and with it a speech that is in verse.
+
+    Between longer lines it stays, since some pages part their paragraphs with a single `<br>`.
+    """
+    text = PARAGRAPH_BREAK.join(
+        paragraph.replace("\n", " ") if max(map(len, paragraph.split("\n"))) <= _LONGEST_VERSE else paragraph
+        for paragraph in reading.document.text.split(PARAGRAPH_BREAK)
+    )
+    return replace(reading, document=replace(reading.document, text=text))
 
 
 def cut_left_out(reading: Reading) -> Reading:

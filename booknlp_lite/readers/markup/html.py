@@ -1,6 +1,13 @@
 """HTML, on its own or as the parts of an EPUB."""
 
-from booknlp_lite.readers.markup.extraction import Extraction, LeftOut, Role, cut_left_out, is_note_mark
+from booknlp_lite.readers.markup.extraction import (
+    Extraction,
+    LeftOut,
+    Role,
+    cut_left_out,
+    is_note_mark,
+    join_verse,
+)
 from booknlp_lite.readers.markup.trees import Element, name_of, parse_html, text_of
 from booknlp_lite.readers.plain import mark_paratext
 from booknlp_lite.readers.reading import About, Reading
@@ -45,7 +52,7 @@ def read_html(text: str, book_id: str, name: str) -> Reading:
 
 def without_paratext(reading: Reading, name: str) -> Reading:
     """Gutenberg's licence is cut at its markers, since its tags also hold the book's verse."""
-    return cut_left_out(mark_paratext(reading, name))
+    return join_verse(cut_left_out(mark_paratext(reading, name)))
 
 
 def role_of(element: Element) -> Role | LeftOut:

@@ -4,7 +4,7 @@ import re
 
 from booknlp_lite.readers import catalogue
 from booknlp_lite.readers.files import Refusal
-from booknlp_lite.readers.markup.extraction import Extraction, LeftOut, Role, is_note_mark
+from booknlp_lite.readers.markup.extraction import Extraction, LeftOut, Role, is_note_mark, join_verse
 from booknlp_lite.readers.markup.trees import Element, name_of, parse_xml, text_of
 from booknlp_lite.readers.reading import About, Reading
 
@@ -34,7 +34,7 @@ def read_tei(text: str, book_id: str, name: str) -> Reading:
         raise Refusal("this TEI file has no <text> of its own. Save each novel in a file of its own.")
     extraction = Extraction(_role_of)
     extraction.add(work)
-    return extraction.reading(book_id, _about(root, name))
+    return join_verse(extraction.reading(book_id, _about(root, name)))
 
 
 def _role_of(element: Element) -> Role | LeftOut:

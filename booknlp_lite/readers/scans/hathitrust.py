@@ -3,15 +3,15 @@
 import posixpath
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from booknlp_lite.readers import catalogue, volumes
+from booknlp_lite.readers import volumes
 from booknlp_lite.readers.files import Archive, Refusal, check_size, decode, read_bytes
 from booknlp_lite.readers.markup.trees import parse_xml
-from booknlp_lite.readers.reading import About, Reading
+from booknlp_lite.readers.reading import Reading
 from booknlp_lite.readers.scans.assembly import assemble
 from booknlp_lite.readers.scans.furniture import strip_furniture
 from booknlp_lite.readers.scans.page import Page, check_length, lines_of
+from booknlp_lite.readers.scans.records import about_volume
 
 _FRONT_LABELS = frozenset(("COVER", "FRONT_COVER", "TITLE", "COPYRIGHT", "TABLE_OF_CONTENTS", "PREFACE"))
 
@@ -33,7 +33,7 @@ def _read_volume(scans: Iterable[tuple[int, bytes]], path: Path, book_id: str) -
     front = _front_pages(path)
     pages = [Page(number, lines_of(text), is_labelled_front=number in front) for number, text in texts]
     strip_furniture(pages)
-    return assemble(pages, book_id, _about(volumes.read_record(path), volumes.hathitrust_id(path)))
+    return assemble(pages, book_id, about_volume(path))
 
 
 def _page_text(number: int, content: bytes) -> str:
@@ -57,20 +57,3 @@ def _front_pages(volume: Path) -> set[int]:
         for division in divisions
         if division.get("ORDER").isdecimal() and _FRONT_LABELS & {*division.get("LABEL", "").split(", ")}
     }
-
-
-def _about(record: dict[str, Any], volume_id: str) -> About:
-    def values(field: str) -> list[str]:
-        value = record.get(field) or ""
-        return [str(item) for item in value] if isinstance(value, list) else [str(value)]
-
-    return About(
-        title=catalogue.title_in(values("title")[0]),
-        author=catalogue.author_in(values("names")[0]),
-        year=catalogue.year_in(values("pubDate")[0]),
-        source_format="hathitrust",
-        source_id=volume_id,
-        record_id=catalogue.record_id_in(values("hathitrustRecordNumber")[0]),
-        volume=values("enumerationChronology")[0].strip() or None,
-        is_fiction=catalogue.fiction_in("; ".join(values("genre"))),
-    )

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from pathlib import Path
 
-from booknlp_lite.readers import volumes
-from booknlp_lite.readers.reading import About, Reading
+from booknlp_lite.readers.reading import Reading
 from booknlp_lite.readers.scans.assembly import assemble
 from booknlp_lite.readers.scans.furniture import strip_furniture
 from booknlp_lite.readers.scans.page import Page, check_length, is_prose, lines_of
+from booknlp_lite.readers.scans.records import about_volume
 
 # Now and then only one blank line comes before a head: capitals, with a number at one end.
 _GAP = re.compile(
@@ -22,18 +22,7 @@ def read_djvu_text(text: str, path: Path, book_id: str) -> Reading:
     pages = _split(text)
     strip_furniture(pages)
     _number(pages)
-    name = path.name.rpartition("_djvu")[0]
-    record = volumes.read_record(path)
-    if record.get("internet_archive_id", name) != name:  # One `metadata.json` in a folder of many volumes.
-        record = {}
-    work, volume = record.get("work_id"), record.get("volume")
-    about = About(
-        source_format="internet_archive",
-        source_id=name,
-        record_id=None if work is None else f"work-{work}",  # Apart from HathiTrust's record numbers.
-        volume=None if volume is None else str(volume),
-    )
-    return assemble(pages, book_id, about)
+    return assemble(pages, book_id, about_volume(path))
 
 
 def _split(text: str) -> list[Page]:

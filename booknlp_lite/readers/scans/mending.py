@@ -4,7 +4,7 @@ import re
 from functools import cache
 from itertools import pairwise
 
-from booknlp_lite.readers.scans.page import Page
+from booknlp_lite.readers.scans.page import Page, is_heading
 from booknlp_lite.readers.scans.words import WORD, Vocabulary
 
 _LAST_WORD = re.compile(r"\b([^\W\d_]+)( ?[-¬\u00ad\u2010])?$")
@@ -62,7 +62,7 @@ def _mend_line(line: str) -> str:
 def _halves(line: str, next_line: str) -> tuple[str, str, str] | None:
     """The last word, its hyphen if any, and the next line's first word."""
     left, right = _LAST_WORD.search(line[-40:]), WORD.match(next_line)
-    if not (left and right) or not (left[2] or right[0].islower()):
+    if not (left and right) or not (left[2] or right[0].islower()) or is_heading(next_line):
         return None
     return left[1], left[2] or "", right[0]
 

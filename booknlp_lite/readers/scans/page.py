@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
+from rapidfuzz.fuzz import ratio
+
 from booknlp_lite.readers import headings
 from booknlp_lite.readers.files import Refusal
 
 MAX_LINES = 1_000_000
 
-# OCR gives "CHAPTEE XXXV.", "CHAPTER 11." and "CHAPTER SXIX."
-_CHAPTER = re.compile(r"\W{0,2}(?:[CO][HI]{1,2}A[PF]T[EK][REKB]|CHAP[.,])\s+\S{1,12}(?: \S+)?$")
+# OCR gives "CHAPTEE XXXV.", "CPIAPTER 11." and "CHAPTER SXIX."
+_WORD_AND_NUMERAL = re.compile(r"\W{0,2}([A-Z]{6,8})\W{1,3}[IVXLSTYHUlin\d]\S{0,9}(?: \S{1,3})?")
 
 
 @dataclass(slots=True)
@@ -52,7 +54,8 @@ def is_prose(line: str) -> bool:
 
 def is_heading(line: str) -> bool:
     """A numbered chapter, book or letter. A bare figure is more likely a page number."""
-    if _CHAPTER.match(line) or re.fullmatch(r"[IVX]{1,6}\.?", line):
+    misread = _WORD_AND_NUMERAL.fullmatch(line)
+    if (misread and ratio(misread[1], "CHAPTER") >= 70) or re.fullmatch(r"[IVX]{1,6}\.?", line):
         return True
     is_named = line[:1].isupper() and not re.match(r"[IVXL]+\b|(?i:vol)", line)
     return is_named and bool(headings.NUMBERED.match(line)) and len(line) < 60 and not is_prose(line)
