@@ -1,0 +1,111 @@
+"""A book's presence chart, network and event curve. Each mark links to the passages behind it.
+
+A function gives None when the book has nothing for it to show.
+"""
+
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import PercentFormatter
+
+from booknlp_lite.measures.graphs import build_graph
+from booknlp_lite.report.figures import COLOURS, label, narrative_axis, new_figure, series_style, styled
+from booknlp_lite.report.story import Story
+
+_ROWS, _STRETCHES = 12, 50
+_NODES, _TIES_EACH = 18, 3
+_GENDER_STYLES = {"she": 1, "he": 0, "they": 2, "unknown": 3}
+
+
+@styled()
+def presence(story: Story) -> Figure | None:
+    cast, mentions = story.tables.characters.head(_ROWS), story.tables.mentions
+    edges = story.stretches(_STRETCHES)
+    starts = (mentions["start_token"][mentions["character_id"] == who] for who in cast["character_id"])
+    counts = np.array([np.histogram(start, edges)[0] for start in starts])
+    if not counts.any():
+        return None
+    bars, links = [], []
+    for row, stretch in zip(*counts.nonzero(), strict=True):
+        start, end = edges[stretch : stretch + 2]
+        left, right = np.array([start, end]) / story.n_tokens + (0.001, -0.001)
+        # By the square root, so that a minor character's scenes show beside the heroine's.
+        half = 0.45 * np.sqrt(counts[row, stretch] / counts.max())
+        bars.append([(left, row - half), (right, row - half), (right, row + half), (left, row + half)])
+        links.append(story.link("mentions", who=cast["character_id"].iloc[row], **{"from": start, "to": end}))
+    figure = new_figure(0.6 + 0.2 * len(cast))
+    axes = figure.subplots()
+    axes.add_collection(PolyCollection(bars, urls=links, facecolors=COLOURS[0], linewidths=0))
+    axes.set_yticks(range(len(cast)), [label(name, 20) for name in cast["name"]])
+    axes.set_ylim(len(cast) - 0.4, -0.6)
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
+    narrative_axis(axes)
+    return figure
+
+
+@styled()
+def network(story: Story) -> Figure | None:
+    if not story.scenes:
+        return None
+    whole = build_graph(story.tables, "conversation")
+    chief = whole.subgraph(sorted(whole, key=lambda who: -whole.degree(who, "weight"))[:_NODES])
+    # In a novel nearly all the chief characters meet, so drawing every tie would show nothing.
+    graph = nx.Graph()
+    for who in sorted(chief):
+        graph.add_edges_from(sorted(chief.edges(who, data=True), key=lambda e: -e[2]["weight"])[:_TIES_EACH])
+    if not graph:
+        return None
+    place = nx.kamada_kawai_layout(graph, weight=None) if nx.is_connected(graph) else nx.shell_layout(graph)
+    figure = new_figure(4.0)
+    axes = figure.subplots()
+    weights = np.array([weight for _, _, weight in graph.edges(data="weight")])
+    ties = LineCollection(
+        [(place[a], place[b]) for a, b in graph.edges],
+        linewidths=0.7 + 3.3 * weights / weights.max(),
+        colors="0.75",
+        urls=[story.link("conversations", who=f"{a},{b}") for a, b in graph.edges],
+        zorder=0,
+    )
+    axes.add_collection(ties)
+    most = max(1, *(whole.nodes[who]["n_mentions"] for who in graph))
+    for gender, index in _GENDER_STYLES.items():
+        if people := [who for who in graph if whole.nodes[who]["gender"] == gender]:
+            sizes = [20 + 160 * whole.nodes[who]["n_mentions"] / most for who in people]
+            links = [story.link("conversations", who=who) for who in people]
+            x, y = np.array([place[who] for who in people]).T
+            axes.scatter(x, y, sizes, urls=links, label=gender, **series_style(index))
+    for who in graph:
+        name, halo = label(whole.nodes[who]["name"], 22), withStroke(linewidth=2.5, foreground="white")
+        for effects in ([halo], []):  # A halo turns its text to outlines, so real text goes on top.
+            axes.annotate(
+                name, place[who], (0, 8), textcoords="offset points", ha="center", path_effects=effects
+            )
+    axes.margins(0.1)
+    axes.set_axis_off()
+    for handle in figure.legend(loc="outside lower center", ncols=4).legend_handles:
+        handle.set(sizes=[25])  # type: ignore[union-attr]
+    return figure
+
+
+@styled()
+def event_curve(story: Story) -> Figure | None:
+    if story.events.empty:
+        return None
+    edges = story.stretches(_STRETCHES)
+    ratios = np.histogram(story.events["token_id"], edges)[0] / np.diff(edges)
+    middles = (edges[:-1] + edges[1:]) / 2 / story.n_tokens
+    links = [story.link("events", **{"from": start, "to": end}) for start, end in pairwise(edges)]
+    figure = new_figure(1.9)
+    axes = figure.subplots()
+    axes.axhline(len(story.events) / story.n_tokens, color="0.5", linestyle="--", linewidth=0.7)
+    axes.plot(middles, ratios, color=COLOURS[0])
+    axes.scatter(middles, ratios, 16, urls=links, zorder=3, **series_style(0))
+    axes.set(ylim=(0, ratios.max() * 1.1), ylabel="Events per token")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    narrative_axis(axes)
+    return figure

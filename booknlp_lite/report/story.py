@@ -1,0 +1,70 @@
+"""One book's tables, as its page needs them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+
+from booknlp_lite.measures.book_tables import BookTables
+from booknlp_lite.measures.conversations import find_conversations
+from booknlp_lite.store import Snapshot
+
+DOUBTFUL_BELOW = 0.7
+_TOKENS = ["start_char", "end_char", "sentence_id", "paragraph_id", "chapter_id", "word"]
+
+
+class Scene(NamedTuple):
+    """A conversation, placed in the book."""
+
+    start_token: int
+    end_token: int
+    present: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Story:
+    tables: BookTables
+    attributes: pd.DataFrame
+    events: pd.DataFrame
+    scenes: list[Scene]
+    text: str | None  # None for text-free tables, which also have no tokens and so no scenes.
+    n_tokens: int
+
+    def stretches(self, at_most: int) -> np.ndarray:
+        """The token ids that bound equal stretches of the book, none so short as to be mere noise."""
+        n_stretches = min(at_most, max(self.n_tokens // 100, 1))
+        return np.linspace(0, self.n_tokens, n_stretches + 1).round().astype(int)
+
+    def link(self, kind: str, **conditions: object) -> str | None:
+        return None if self.text is None else passages_link(kind, **conditions)
+
+
+def passages_link(kind: str, **conditions: object) -> str:
+    """The address, within a book's page, of the passages behind a number. `reader.js` reads it."""
+    return f"#passages?{urlencode({'kind': kind, **conditions})}"
+
+
+def read_story(snapshot: Snapshot, book_id: str, n_tokens: int) -> Story:
+    def read(name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        return snapshot.table(name, book_ids=[book_id], columns=columns).to_pandas()
+
+    has_text = not snapshot.is_text_free
+    tables = BookTables(
+        book_id=book_id,
+        characters=read("characters"),
+        mentions=read("mentions"),
+        quotes=read("quotes"),
+        tokens=read("tokens", _TOKENS) if has_text else pd.DataFrame(columns=_TOKENS),
+    )
+    starts, ends = tables.quotes["start_token"].tolist(), tables.quotes["end_token"].tolist()
+    talks = find_conversations(tables) if has_text else []
+    return Story(
+        tables=tables,
+        attributes=read("attributes"),
+        events=read("events"),
+        scenes=[Scene(starts[t.quote_ids[0]], ends[t.quote_ids[-1]], t.participants) for t in talks],
+        text=snapshot.document(book_id).text if has_text else None,
+        n_tokens=n_tokens,
+    )

@@ -1,0 +1,153 @@
+import pandas as pd
+import pytest
+from lxml import etree, html
+from typer.testing import CliRunner
+
+from booknlp_lite import store
+from booknlp_lite.cli import app
+from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.report import write_report
+from booknlp_lite.report.book_page import typical_words
+from booknlp_lite.report.pages import book_folder
+from booknlp_lite.report.reader import _sections
+from booknlp_lite.report.story import Scene
+from booknlp_lite.report.storyline import companies, heights
+from scripts.benchmarks.report import write_toy_book
+
+
+def text_of(path, xpath="//main"):
+    return [" ".join(found.text_content().split()) for found in html.parse(path).xpath(xpath)]
+
+
+def test_the_index_pools_attention_by_author_gender(report):
+    # Women have 6 + 1 of the 7 + 4 words in women's books, and none of the 2 in the man's.
+    assert text_of(report.index, "//table[@id='overall']/tbody//th") == [
+        "All books",
+        "Books by men",
+        "Books by women",
+    ]
+    shares = html.parse(report.index).xpath("//table[@id='overall']/tbody/tr/td[2]/text()")
+    assert shares == ["53.8%", "0.0%", "63.6%"]
+
+
+def test_every_link_leads_to_a_file_inside_the_report(report):
+    for page in (report.index, *report.pages.values()):
+        addresses = {address.split("#")[0] for address in html.parse(page).xpath("//a/@href")} - {""}
+        assert addresses
+        for address in addresses:
+            assert (page.parent / address).resolve().is_relative_to(report.index.parent)
+            assert (page.parent / address).is_file()
+
+
+def test_figures_are_saved_as_png_and_as_svg_whose_names_stay_text(report):
+    pictures = sorted(report.index.parent.rglob("*.svg"))
+    assert [path.stem for path in pictures] == [
+        "attention",
+        "events",
+        "events",
+        "network",
+        "presence",
+        "storyline",
+    ]
+    for path in pictures:
+        assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+        words = etree.parse(path).xpath("//*[local-name()='text']/text()")
+        assert any(word.startswith("</script><img") for word in words) == (
+            path.stem not in ("attention", "events")
+        )
+
+
+def test_ids_that_differ_only_in_case_or_marks_get_different_folders():
+    assert (
+        len({book_folder(book_id).lower() for book_id in ("Emma", "emma", "a/b", "a:b", "..", "艾玛")}) == 6
+    )
+
+
+def test_text_free_tables_give_a_page_without_the_wording(tmp_path, write_story):
+    store.create(tmp_path / "out", is_text_free=True)
+    write_story(tmp_path / "out")
+    page = write_report(tmp_path / "out", tmp_path / "pages").pages["ferry"]
+    assert "coach" not in page.read_text("utf-8")
+    assert "#passages?" not in page.read_text("utf-8")
+    assert text_of(page, "//div[@id='cast-list']//tbody/tr/td[1]") == ["Ada", "Ben", "Cora"]
+    assert "Give years in a sheet" in text_of(tmp_path / "pages" / "index.html")[0]
+
+
+def test_books_of_different_models_are_listed_but_not_pooled_unless_asked(tmp_path):
+    write_toy_book(tmp_path / "out", "one", "Ada walked.", model="old")
+    write_toy_book(tmp_path / "out", "two", "Ben rested.", model="new")
+    index = write_report(tmp_path / "out", tmp_path / "pages", max_book_pages=0).index
+    assert "different models" in text_of(index)[0]
+    assert text_of(index, "//table[@id='overall']") == []
+    assert text_of(index, "//div[@id='book-list']//tbody/tr/td[6]") == ["100.0%", "0.0%"]
+    write_report(tmp_path / "out", tmp_path / "pages", max_book_pages=0, pool_models=True)
+    assert "50.0%" in text_of(index, "//table[@id='overall']")[0]
+
+
+def test_a_copy_is_named_but_not_counted(tmp_path, write_story):
+    write_story(tmp_path / "out", "first")
+    write_story(tmp_path / "out", "reprint")
+    written = write_report(tmp_path / "out", tmp_path / "pages", max_book_pages=0)
+    assert written.n_books == 1
+    assert text_of(written.index, "//div[@id='copy-list']//tbody//td") == ["reprint", "", "first"]
+
+
+def test_a_run_in_which_every_book_failed_still_has_an_index(tmp_path):
+    store.create(tmp_path / "out")
+    store.settle(tmp_path / "out", failures=[store.Failure("bad", str(tmp_path), "it is empty")])
+    [page] = text_of(write_report(tmp_path / "out", tmp_path / "pages").index)
+    assert "No book is finished" in page
+    assert "it is empty" in page
+
+
+def test_a_new_report_removes_old_pages_and_keeps_the_users_files(tmp_path):
+    write_toy_book(tmp_path / "out", "still", "Nothing at all.")
+    page = write_report(tmp_path / "out", tmp_path / "pages").pages["still"]
+    (mine := page.with_name("notes.txt")).write_text("mine")
+    result = CliRunner().invoke(
+        app, ["report", str(tmp_path / "out"), "-o", str(tmp_path / "pages"), "--max-book-pages", "0"]
+    )
+    assert "Ask for others with --book" in result.output
+    assert not page.exists()
+    assert mine.read_text() == "mine"
+
+
+def test_mistakes_are_refused_before_anything_is_written(out, tmp_path):
+    with pytest.raises(BadOutput, match="not a folder of booknlp-lite tables"):
+        write_report(tmp_path, tmp_path / "pages")
+    with pytest.raises(BadOutput, match="no book `emma`"):
+        write_report(out, tmp_path / "pages", book_ids=["emma"])
+    with pytest.raises(BadInput, match="no book matches"):
+        write_report(out, tmp_path / "pages", where="year > 2000")
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "index.html").write_text("my site")
+    with pytest.raises(BadOutput, match="no report wrote"):
+        write_report(out, tmp_path)
+    assert (tmp_path / "index.html").read_text() == "my site"
+
+
+def test_typical_words_are_those_a_character_has_more_of_than_the_cast():
+    said = [(who, "say", False) for who in (0, 1) for _ in range(20)]
+    own = [(0, "sigh", False)] * 4 + [(0, "care", True)] * 5 + [(1, "ride", False)] * 9 + [(0, "hop", False)]
+    rows = pd.DataFrame(said + own, columns=["character_id", "lemma", "is_negated"]).assign(role="agent")
+    assert typical_words(rows)[0]["agent"] == [("sigh", 4)]
+    assert typical_words(rows)[1]["agent"][0] == ("ride", 9)
+
+
+def test_the_storyline_draws_those_who_share_a_conversation_side_by_side():
+    people = [0, 1, 2, 3, 4]
+    stop = companies([Scene(0, 10, frozenset({0, 1, 3})), Scene(20, 90, frozenset({0, 2, 9}))], people)
+    assert [(company.members, bool(company.scene)) for company in stop] == [
+        ([0, 2], True),
+        ([1, 3], True),
+        ([4], False),
+    ]
+    [height] = heights([stop], people)
+    assert (height[2] - height[0], height[3] - height[1]) == pytest.approx((1, 1))
+    assert abs(height[1] - height[2]) > 2
+
+
+def test_a_book_without_headings_is_read_in_parts_that_cover_it():
+    sections = _sections(["word "] * 30_000, list(range(0, 30_000, 5_000)), [0])
+    assert [(section["start"], section["end"]) for section in sections] == [(0, 15_000), (15_000, 30_000)]
+    assert sections[1]["title"].endswith("(part 2)")
