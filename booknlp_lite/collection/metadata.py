@@ -53,12 +53,11 @@ class Sheets:
         index = _Index(paths, ((book_id, entry.source_id) for book_id, entry in finished.items()))
         match = SheetMatch()
         for path in self.paths:
-            for book_id, row in _rows_by_book(path, read_sheet(path, **self.columns), index, match).items():
-                earlier = match.values.get(book_id, {})
-                newer = {
-                    name: value for name, value in row.items() if value is not None or name not in earlier
-                }
-                match.values[book_id] = earlier | newer
+            rows = _rows_by_book(path, read_sheet(path, **self.columns), index, match)
+            for book_id, earlier in match.values.items():
+                row = rows.get(book_id, {})
+                rows[book_id] = earlier | {k: v for k, v in row.items() if v is not None or k not in earlier}
+            match.values = rows
         match.books_without_row = sorted(
             book_id for book_id in inputs or paths if book_id not in match.values
         )

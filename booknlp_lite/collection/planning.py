@@ -49,8 +49,7 @@ class Plan:
 
     def sheet_rows(self) -> PackedRows:
         """A book that has lost its row goes back to what its file says, unless it is another shard's."""
-        rows, without_row = PackedRows(), set(self.match.books_without_row)
-        rows.cells.update(self.match.values.cells)
+        rows, without_row = PackedRows(self.match.values), set(self.match.books_without_row)
         for book_id in sorted(without_row.intersection(self.book_ids) if self.is_shard else without_row):
             rows[book_id] = {}
         for book_id in self.joined_ids:

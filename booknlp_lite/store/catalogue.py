@@ -26,14 +26,18 @@ _SHEET_SCHEMA = pa.schema([("book_id", pa.string()), ("cells", pa.string())])
 class PackedRows(MutableMapping[str, dict[str, Any]]):
     """Rows of a sheet by `book_id`, held as JSON: a fifth of the memory of as many dicts."""
 
-    def __init__(self) -> None:
+    def __init__(self, rows: Metadata | None = None) -> None:
         self.cells: dict[str, str] = {}
+        if isinstance(rows, PackedRows):
+            self.cells.update(rows.cells)
+        elif rows:
+            self.update((book_id, dict(row)) for book_id, row in rows.items())
 
     def __getitem__(self, book_id: str) -> dict[str, Any]:
         return json.loads(self.cells[book_id])
 
-    def __setitem__(self, book_id: str, row: Mapping[str, Any]) -> None:
-        self.cells[book_id] = json.dumps(dict(row))
+    def __setitem__(self, book_id: str, row: dict[str, Any]) -> None:
+        self.cells[book_id] = json.dumps(row)
 
     def __delitem__(self, book_id: str) -> None:
         del self.cells[book_id]
@@ -91,11 +95,10 @@ def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def store_metadata(layout: Layout, metadata: Metadata) -> None:
     """Replace these books' rows of the sheet, and keep other books'."""
-    stored, sheet = _stored_sheet(layout), PackedRows()
-    sheet.cells.update(zip(stored["book_id"].to_pylist(), stored["cells"].to_pylist(), strict=True))
-    for book_id, row in metadata.items():
-        sheet[book_id] = row
-    rows = pa.table([list(sheet.cells), list(sheet.cells.values())], schema=_SHEET_SCHEMA)
+    stored, cells = _stored_sheet(layout), PackedRows(metadata).cells
+    new = pa.table([list(cells), list(cells.values())], schema=_SHEET_SCHEMA)
+    kept = stored.filter(pc.invert(pc.is_in(stored["book_id"], new["book_id"])))
+    rows = pa.concat_tables([kept, new]).sort_by("book_id")
     if rows != stored:
         mark_outdated(layout)
         with layout.replacing(layout.ledger / _SHEET) as file:

@@ -74,10 +74,22 @@ def read(layout: Layout, *, sketches: bool = True) -> Ledger:
     if not loose:
         return Ledger(folded, loose)
     rows = pa.concat_tables([folded, *entries])
+    del folded, entries
     # The sort is stable, so the folded row wins a tie: it knows where compaction has put the book.
     order = pc.sort_indices(rows, [("book_id", "ascending"), ("written_ns", "descending")]).to_numpy()
     ids = rows["book_id"].take(order).to_numpy()
-    return Ledger(rows.take(order[np.r_[True, ids[1:] != ids[:-1]]]), loose)
+    order = order[np.r_[True, ids[1:] != ids[:-1]]]
+    rows = pa.table([_taken(column, order) for column in rows.columns], schema=rows.schema)
+    pa.default_memory_pool().release_unused()
+    return Ledger(rows, loose)
+
+
+def _taken(column: pa.ChunkedArray, order: np.ndarray) -> pa.ChunkedArray:
+    if column.type != pa.binary():
+        return column.take(order)
+    # `take` first joins the chunks, which for 100,000 sketches would be a third copy of 50 MB.
+    pieces = np.array_split(order, len(order) // 2_000 + 1)
+    return pa.chunked_array([pa.array([column[int(i)].as_py() for i in p], column.type) for p in pieces])
 
 
 def loose_entries(layout: Layout) -> list[str]:
