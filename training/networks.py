@@ -39,10 +39,13 @@ Labeller = Callable[[Predictor, Example], Example]
 # Passages of about 2,000 tokens in each batch.
 TAGGER_MIX = {"litbank": 2.0, "ud": 2.0, "semcor": 1.0}
 TEACHER_MIX = {"litbank": 1.25, "dialogue": 5.0, "ud": 1.75, "semcor": 0.75}
-STUDENT_MIX = {"labelled": 15.0, "litbank": 0.5, "ud": 1.5, "semcor": 0.5}
-TAGGER = Schedule(steps=350, rate=1e-3, crf_from=2, n_loaders=N_PROCESSES)
-TEACHER = Schedule(steps=2400, rate=7e-4, crf_from=0.75, n_loaders=N_PROCESSES)
-STUDENT = Schedule(steps=9000, rate=7e-4, crf_from=0.93, tames_outliers=True, n_loaders=N_PROCESSES)
+STUDENT_MIX = {"labelled": 15.0, "ud": 1.25, "semcor": 0.4}
+STUDENT_LITBANK = 0.3
+TAGGER = Schedule(steps=350, rate=1e-3, head_rate=1.5e-3, crf_from=2, n_loaders=N_PROCESSES)
+TEACHER = Schedule(steps=2400, rate=7e-4, head_rate=7e-4, crf_from=0.75, n_loaders=N_PROCESSES)
+STUDENT = Schedule(
+    steps=9000, rate=6e-4, head_rate=1.2e-3, crf_from=0.93, tames_outliers=True, n_loaders=N_PROCESSES
+)
 
 
 def _start(work: Path, name: str) -> tuple[Network, str]:
@@ -55,7 +58,13 @@ def _start(work: Path, name: str) -> tuple[Network, str]:
 def _train(
     work: Path, name: str, network: Network, tokenizer: str, mix: dict[str, float], schedule: Schedule
 ) -> None:
-    corpora = [(Pack(*sorted(work.glob(f"*/{corpus}.arrow"))), rate) for corpus, rate in mix.items()]
+    corpora: list[tuple[Sequence[Example], float]] = [
+        (Pack(*sorted(work.glob(f"*/{corpus}.arrow"))), rate) for corpus, rate in mix.items()
+    ]
+    if name == "student":
+        # The rankers learn from the student's links on LitBank, which must be no better than on a new book.
+        tags_only = [replace(e, entity=None, gender=None) for e in Pack(work / "pack/litbank.arrow")]
+        corpora.append((tags_only, STUDENT_LITBANK))
     batches = Batches(network.config, tokenizer, corpora, seed=0)
     started, reported = time.monotonic(), 0.0
     for step in fit(network.to(DEVICE), batches, schedule, work / f"{name}.checkpoint"):

@@ -29,6 +29,16 @@ class Passage:
     def __len__(self) -> int:
         return len(self.forms)
 
+    def __add__(self, other: "Passage") -> "Passage":
+        quotes = np.concatenate([self.quotes, other.quotes + len(self)])
+        return Passage(self.forms + other.forms, np.concatenate([self.flags, other.flags]), quotes)
+
+    def tail(self, start: int) -> "Passage":
+        """From a token on. A quote belongs to the passage in which it opens."""
+        return Passage(
+            self.forms[start:], self.flags[start:], self.quotes[self.quotes[:, 0] >= start] - start
+        )
+
     @cached_property
     def sentence_id(self) -> Ints:
         return run_ids(self.flags & _SENTENCE > 0)

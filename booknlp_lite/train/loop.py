@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -19,6 +20,7 @@ _CHECKPOINT_EVERY_S = 120
 class Schedule:
     steps: int
     rate: float
+    head_rate: float
     seconds: float = float("inf")  # On a borrowed machine, the rate runs down by this time if steps are slow.
     crf_from: float = 0  # The CRF's loop over tokens is slow on a GPU, so it may join late in the run.
     tames_outliers: bool = False
@@ -41,8 +43,12 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each batch size.
         torch.set_float32_matmul_precision("high")
     groups = [
-        {"params": [p for p in trained.values() if p.dim() > 1], "weight_decay": 0.02},
-        {"params": [p for p in trained.values() if p.dim() <= 1], "weight_decay": 0.0},
+        {
+            "params": [p for name, p in trained.items() if (name.startswith("encoder"), p.dim() > 1) == kind],
+            "rate": schedule.rate if kind[0] else schedule.head_rate,
+            "weight_decay": 0.02 * kind[1],
+        }
+        for kind in product((True, False), repeat=2)
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     first, elapsed_s, progress = 0, 0.0, 0.0
@@ -61,7 +67,7 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         progress = min(1, max(number / schedule.steps, elapsed_s / schedule.seconds))
         warmth = min(1, number / (_WARM_UP * schedule.steps))
         for group in optimizer.param_groups:
-            group["lr"] = schedule.rate * warmth * min(1, 0.01 + (1 - progress) * 1.4)
+            group["lr"] = group["rate"] * warmth * min(1, 0.01 + (1 - progress) * 1.4)
         network.train()
         batch = {name: values.to(device, non_blocking=True) for name, values in batch.items()}
         with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):

@@ -15,9 +15,22 @@ from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN
 
 # Most tokens are in no event and no mention, so those means are small; their weights make up for it.
 WEIGHTS = {
-    **{"upos": 0.4, "xpos": 0.4, "lemma": 0.4, "supersense": 0.4, "head": 0.8, "relation": 0.8},
-    **{"event": 4.0, "entities": 8.0, "crf": 1.0, "outliers": 0.02},
-    **{"pointer": 1.0, "same": 4.0, "addressee": 1.0, "form": 0.2, "gender": 0.3, "is_speech": 0.3},
+    "upos": 0.4,
+    "xpos": 0.4,
+    "lemma": 0.4,
+    "supersense": 0.4,
+    "head": 0.8,
+    "relation": 0.8,
+    "event": 4.0,
+    "entities": 8.0,
+    "crf": 1.0,
+    "outliers": 0.02,
+    "pointer": 1.0,
+    "same": 4.0,
+    "addressee": 1.0,
+    "form": 0.2,
+    "gender": 0.3,
+    "is_speech": 0.3,
 }
 _LARGEST_ACTIVATION = 4.5
 

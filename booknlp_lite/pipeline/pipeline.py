@@ -1,0 +1,127 @@
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+from safetensors.numpy import load_file
+from threadpoolctl import ThreadpoolController
+
+from booknlp_lite.book.cast import BookCast
+from booknlp_lite.book.document import Document
+from booknlp_lite.nn.loading import load_predictor
+from booknlp_lite.nn.model import RANKERS, model_folder, model_identity
+from booknlp_lite.pipeline.plan import check_stages, default_stages
+from booknlp_lite.pipeline.tables import book_tables
+from booknlp_lite.pipeline.token_rows import TokenRows
+from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.discourse import Discourse
+from booknlp_lite.stages.graph import Graph
+from booknlp_lite.stages.network import CHUNK_TOKENS
+from booknlp_lite.stages.segment.chunks import Segments, segment
+from booknlp_lite.stages.stage import BookStage, Chunk, ChunkStage, Stage
+
+Progress = Callable[[int], None]
+_CHUNKS_PER_BATCH = 32  # Of token rows.
+
+
+class Pipeline:
+    """A loaded model and its stages. Make one, and use it for many books.
+
+    `edit_stages` gets the default stages and returns those to run. Tables that depend on a stage
+    left out are empty, or have null ids. The tables are the same for any number of `threads`.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = "fast",
+        *,
+        threads: int | None = None,
+        device: str = "auto",
+        edit_stages: Callable[[list[Stage]], Sequence[Stage]] = list,
+    ) -> None:
+        self.model_name, self.model_hash = model_identity(model)
+        self.predictor = load_predictor(model, device)
+        self.stages = edit_stages(default_stages(self.predictor, load_file(model_folder(model) / RANKERS)))
+        check_stages(self.stages)
+        self._threads = threads or usable_cores()
+        self._blas = ThreadpoolController().select(user_api="blas")
+
+    def stream(
+        self,
+        document: Document,
+        cast: BookCast | None = None,
+        on_progress: Progress | None = None,
+        *,
+        segments: Segments | None = None,
+    ) -> Iterator[tuple[str, pa.Table]]:
+        """(table name, rows): batches of `tokens` as they are tagged, then each other table once.
+
+        `on_progress` gets the number of code points newly done. `segments` replaces our own tokens.
+        """
+        rows = TokenRows(document, segments or segment(document), self.predictor.config.labels)
+        book = yield from self._read(rows, cast, on_progress)
+        # The rankers' products are small. More threads slow them, and could change their rounding.
+        with self._blas.limit(limits=1):
+            for stage in self.stages:
+                if isinstance(stage, BookStage):
+                    book = stage.run(book)
+        yield from book_tables(document, book, rows.lemmas()).items()
+
+    def read(self, document: Document, *, segments: Segments | None = None) -> Analysis:
+        """What the chunk stages find, for training the book stages on."""
+        reading = self._read(TokenRows(document, segments or segment(document), self.predictor.config.labels))
+        try:
+            while True:
+                next(reading)
+        except StopIteration as end:
+            return end.value
+
+    def _read(
+        self, rows: TokenRows, cast: BookCast | None = None, on_progress: Progress | None = None
+    ) -> Generator[tuple[str, pa.Table], None, Analysis]:
+        """Run the chunk stages. Returns what the book stages start from."""
+        segments, graphs, done_chars = rows.segments, [], 0
+        with ThreadPoolExecutor(self._threads) as pool:
+            chunks: Iterable[Chunk] = (
+                Chunk(start_token=start, passage=segments.passage(start, end))
+                for start, end in segments.cuts(CHUNK_TOKENS)
+            )
+            for stage in self.stages:
+                if isinstance(stage, ChunkStage):
+                    chunks = stage.run(chunks, partial(_in_parallel, pool, self._threads))
+            for number, chunk in enumerate(chunks, 1):
+                rows.add(chunk)
+                graphs.append(chunk.graph or Graph.empty())
+                if on_progress:
+                    end_char = int(segments.tokens.end_char[chunk.end_token - 1])
+                    on_progress(end_char - done_chars)
+                    done_chars = end_char
+                if number % _CHUNKS_PER_BATCH == 0 and chunk.end_token < len(segments.tokens):
+                    yield "tokens", rows.flush()
+        yield "tokens", rows.flush()
+        if on_progress:
+            on_progress(len(rows.document.text) - done_chars)
+        return Analysis.begin(Discourse(segments, rows.syntax, Graph.joined(graphs)), rows.event, cast)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_parallel(
+    pool: ThreadPoolExecutor, n_threads: int, jobs: Iterable[Callable[[], Chunk]]
+) -> Iterator[Chunk]:
+    """`Executor.map` would start on the whole book at once, and hold every chunk's vectors."""
+    if n_threads == 1:
+        yield from (job() for job in jobs)
+        return
+    started: deque[Future[Chunk]] = deque()
+    for job in jobs:
+        started.append(pool.submit(job))
+        if len(started) > n_threads:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()

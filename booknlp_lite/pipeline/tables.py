@@ -1,0 +1,139 @@
+"""The tables of a book, but for `tokens`, from what the book stages found."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from booknlp_lite.book.document import Document
+from booknlp_lite.book.schema import ROLES, TABLES
+from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.nodes import FORMS
+from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.resolve.evidence import Occurrences
+from booknlp_lite.stages.roles import AGENT, PATIENT, is_negated
+
+Columns = dict[str, Any]
+EVENT_THRESHOLD = 0.5
+
+
+def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) -> dict[str, pa.Table]:
+    builder = _Builder(document, book, lemmas)
+    tables = {
+        "characters": builder.characters(),
+        "attributes": builder.attributes(),
+        "mentions": builder.mentions(),
+        "quotes": builder.quotes(),
+        "events": builder.events(),
+    }
+    return {name: TABLES[name].rows(document.book_id, columns) for name, columns in tables.items()}
+
+
+class _Builder:
+    def __init__(self, document: Document, book: Analysis, lemmas: pa.DictionaryArray) -> None:
+        self._text, self._book, self._lemmas = document.text, book, lemmas
+        self._discourse = discourse = book.discourse
+        self._graph, self._tokens, self._who = discourse.graph, discourse.tokens, book.who.best
+        self._mentions = np.flatnonzero(self._graph.kind >= 0)
+        self._mention_id = np.full(len(self._graph) + 1, -1)
+        self._mention_id[self._mentions] = np.arange(len(self._mentions))
+        words_before = np.append(0, np.cumsum(self._tokens.is_word))
+        quotes = discourse.quotes
+        self._n_words = (
+            words_before[self._graph.end_token[quotes]] - words_before[self._graph.start_token[quotes]]
+        )
+        self._events = np.flatnonzero(book.event >= EVENT_THRESHOLD)
+
+    def characters(self) -> Columns:
+        cast, roles, speakers = self._book.cast, self._book.roles, self._who[self._discourse.quotes]
+
+        def count(characters: Ints, weights: Ints | None = None) -> Ints:
+            return np.bincount(characters + 1, weights, len(cast) + 1)[1:].astype(int)
+
+        acts = np.isin(roles.role, (AGENT, PATIENT)) & (self._book.event[roles.token] >= EVENT_THRESHOLD)
+        takes_part = np.unique(roles.token[acts].astype(np.int64) << 32 | self._who[roles.node[acts]])
+        return {
+            "character_id": np.arange(len(cast)),
+            **{
+                key: [getattr(c, key) for c in cast]
+                for key in ("name", "aliases", "gender", "is_narrator", "is_named")
+            },
+            "n_mentions": count(self._who[self._mentions]),
+            **{f"n_{role}": count(self._who[roles.node[roles.role == i]]) for i, role in enumerate(ROLES)},
+            "n_quotes": count(speakers),
+            "n_spoken_words": count(speakers, self._n_words),
+            "n_events": count(takes_part & 0xFFFFFFFF),
+        }
+
+    def attributes(self) -> Columns:
+        token, role, node = self._book.roles
+        return self._words(token) | {
+            "character_id": self._who[node],
+            "role": pa.array(ROLES).take(role),
+            "mention_id": self._mention_id[node],
+            "is_negated": is_negated(self._tokens, self._discourse.syntax)[token],
+        }
+
+    def mentions(self) -> Columns:
+        nodes = self._mentions
+        return self._spans(nodes) | {
+            "mention_id": np.arange(len(nodes)),
+            "head_token": self._discourse.head_token[nodes],
+            "type": pa.array(self._discourse.syntax.labels.entity).take(self._graph.kind[nodes]),
+            "form": pa.array(FORMS).take(self._graph.form[nodes]),
+            "entity_id": self._book.entity[nodes],
+            "character_id": _or_null(self._who[nodes]),
+            "quote_id": _or_null(self._discourse.quote_at(self._graph.start_token[nodes])),
+        }
+
+    def quotes(self) -> Columns:
+        discourse, nodes = self._discourse, self._discourse.quotes
+        narrated = self._mentions[discourse.quote[self._mentions] < 0]
+        speaker, tag = self._who[nodes], discourse.tag[nodes]
+        nearest = Occurrences(narrated, self._who[narrated]).last_node(nodes, speaker)
+        mention = np.where((tag >= 0) & (speaker >= 0) & (self._who[tag] == speaker), tag, nearest)
+        return self._spans(nodes) | {
+            "quote_id": np.arange(len(nodes)),
+            "n_words": self._n_words,
+            "speaker_id": _or_null(speaker),
+            "speaker_mention_id": _or_null(self._mention_id[mention]),
+            "addressee_ids": [
+                [c for c in row if c >= 0] for row in self._book.addressees.character[nodes].tolist()
+            ],
+        }
+
+    def events(self) -> Columns:
+        roles, columns = self._book.roles, self._words(self._events)
+        for name, role in (("agent_id", AGENT), ("patient_id", PATIENT)):
+            first = np.full(len(self._tokens), -1)
+            first[roles.token[roles.role == role][::-1]] = self._who[roles.node[roles.role == role]][::-1]
+            columns[name] = _or_null(first[self._events])
+        position = self._events / max(1, len(self._tokens))
+        return columns | {
+            "position": position.astype(np.float32),
+            "confidence": self._book.event[self._events],
+        }
+
+    def _words(self, tokens: Ints) -> Columns:
+        return {
+            "token_id": tokens,
+            "word": pa.array(self._tokens.spellings, pa.string()).take(self._tokens.spelling_id[tokens]),
+            "lemma": self._lemmas.take(tokens),
+            "quote_id": _or_null(self._discourse.quote_at(tokens)),
+        }
+
+    def _spans(self, nodes: Ints) -> Columns:
+        start, end = self._graph.start_token[nodes], self._graph.end_token[nodes]
+        start_char, end_char = self._tokens.start_char[start], self._tokens.end_char[end - 1]
+        return {
+            "start_char": start_char,
+            "end_char": end_char,
+            "start_token": start,
+            "end_token": end,
+            "text": [self._text[a:b] for a, b in zip(start_char.tolist(), end_char.tolist(), strict=True)],
+            "confidence": _or_null(np.where(self._who[nodes] >= 0, self._book.who.confidence[nodes], -1)),
+        }
+
+
+def _or_null(values: Ints | Floats) -> pa.Array:
+    return pa.array(values, mask=values < 0)

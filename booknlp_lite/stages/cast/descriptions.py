@@ -1,0 +1,135 @@
+"""People known only by a description: "the stranger", "my aunt"."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from booknlp_lite.book.english import AFTER_A_HEAD
+from booknlp_lite.book.text import Ints
+from booknlp_lite.nn.nodes import QUOTE
+from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.discourse import Discourse
+
+# These fit anyone, so they stand for one person only within a scene.
+_GENERAL = frozenset(
+    [
+        "man",
+        "woman",
+        "girl",
+        "boy",
+        "lady",
+        "gentleman",
+        "fellow",
+        "child",
+        "person",
+        "creature",
+        "other",
+        "one",
+        "voice",
+        "another",
+        "latter",
+        "former",
+        "speaker",
+        "companion",
+        "friend",
+        "lad",
+        "youth",
+        "visitor",
+        "guest",
+        "somebody",
+        "someone",
+        "first",
+        "second",
+        "third",
+    ]
+)
+_SCENE_TOKENS = 3000
+_RECURRING_MENTIONS = 6
+
+
+def follow_pointers(discourse: Discourse, anchor: Ints) -> Beliefs:
+    """A first guess for every node: the linker's pointers, followed back to anchors."""
+    graph = discourse.graph
+    who, sure = anchor.tolist(), [1.0] * len(graph)
+    targets, weights = graph.pointer_node.tolist(), graph.pointer.tolist()
+    for node in np.concatenate(
+        [np.flatnonzero(discourse.is_person & (anchor < 0)), discourse.quotes]
+    ).tolist():
+        votes: dict[int, float] = {}
+        for target, weight in zip(targets[node], weights[node], strict=True):
+            if weight > 0.02:
+                character = -1 if target == node else who[target]
+                votes[character] = votes.get(character, 0) + weight * (sure[target] if character >= 0 else 1)
+        if votes:
+            who[node] = max(votes, key=votes.__getitem__)
+            sure[node] = votes[who[node]] ** 0.7
+    return Beliefs.summed(len(graph), np.arange(len(graph)), np.array(who, int), np.array(sure))
+
+
+def description_of(discourse: Discourse, node: int) -> str:
+    """A mention's words up to its head, in lower case."""
+    start, head = discourse.graph.start_token[node], discourse.head_token[node]
+    words = discourse.words(node)[: head - start + 1]
+    return (
+        " ".join(word for word in words if word not in AFTER_A_HEAD)
+        .lower()
+        .replace(" ’s", "'s")
+        .replace(" 's", "'s")
+    )
+
+
+def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
+    """The describing mentions of each unnamed person who speaks or recurs."""
+    graph, guess = discourse.graph, follow_pointers(discourse, anchor).best
+    is_single = discourse.is_person & ~discourse.is_plural & ~discourse.is_pronoun("we", "they")
+    describes = is_single & ~discourse.is_pronoun() & (anchor < 0)
+    chain = list(range(len(graph)))
+    pointed = graph.pointer_node[:, 0]
+    for node, target in enumerate(pointed.tolist()):
+        if target < node:
+            chain[node] = chain[target]
+    root = np.array(chain, int)
+    is_free = is_single & (guess < 0)
+    size = np.bincount(root[is_free], minlength=len(graph))
+    speakers = np.where(discourse.tag >= 0, discourse.tag, np.where(graph.pointer[:, 0] > 0.6, pointed, -1))
+    speakers = speakers[discourse.quotes]
+    speaks = (
+        np.bincount(root[speakers[(speakers >= 0) & (graph.kind[speakers] != QUOTE)]], minlength=len(graph))
+        > 0
+    )
+
+    def key(node: int) -> tuple[int, int]:
+        owner = discourse.possessor[node]
+        return int(discourse.head_word[node]), int(guess[owner]) if owner >= 0 else -2
+
+    bearers: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
+    chains: dict[int, list[int]] = defaultdict(list)
+    for node in np.flatnonzero(describes).tolist():
+        if discourse.tokens.word(graph.start_token[node]).lower() not in ("a", "an"):
+            bearers[key(node)][int(guess[node])] += 1
+        if guess[node] < 0 and (speaks[root[node]] or size[root[node]] >= _RECURRING_MENTIONS):
+            chains[int(root[node])].append(node)
+
+    people: list[list[int]] = []
+    latest: dict[tuple[int, int], list[int]] = {}
+    for nodes in chains.values():
+        votes = Counter(
+            key(node) for node in nodes for _ in range(1 + 2 * (discourse.tagged_quote[node] >= 0))
+        )
+        usual = votes.most_common(1)[0][0]
+        sample = next(node for node in nodes if key(node) == usual)
+        is_general = discourse.tokens.word(discourse.head_token[sample]).lower() in _GENERAL or usual[1] == -1
+        named = max((n for character, n in bearers[usual].items() if character >= 0), default=0)
+        if not is_general and named >= max(2, 0.25 * bearers[usual].total()):
+            continue  # Elsewhere in the book this is what a named character is called.
+        known = latest.get(usual)
+        is_new = discourse.tokens.word(graph.start_token[nodes[0]]).lower() in ("a", "an", "another")
+        is_near = (
+            known is not None and graph.start_token[nodes[0]] - graph.start_token[known[-1]] < _SCENE_TOKENS
+        )
+        if known is not None and not is_new and (is_near or not is_general):
+            known.extend(nodes)
+        else:
+            people.append(nodes)
+            latest[usual] = nodes
+    return people

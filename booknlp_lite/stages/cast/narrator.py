@@ -1,0 +1,98 @@
+"""Who says "I" outside quotation marks, chapter by chapter.
+
+A narrator is the one whom others call by name, and whom the narration never does.
+"""
+
+import numpy as np
+
+from booknlp_lite.book.text import Floats, Ints, covering, run_ids, starts_run
+from booknlp_lite.stages.discourse import Discourse
+from booknlp_lite.stages.graph import REACH, probability_of
+
+NAMELESS = -2
+_SECTION_TOKENS = 4000
+# First-person novels have 2 to 6 of "I", "me" and "my" in 100 words of narration; chatty authors, under 0.3.
+_FIRST_PERSON_RATE = 0.008
+_SWITCH_COST = 6.0
+_MOST_CANDIDATES = 12
+
+
+def sections_of(discourse: Discourse) -> Ints:
+    """For each token, its chapter or, in a long one, its part."""
+    chapter = discourse.tokens.chapter_id
+    chapter_start = np.searchsorted(chapter, chapter)
+    size = np.bincount(chapter)[chapter]
+    part = (np.arange(len(chapter)) - chapter_start) * (size // _SECTION_TOKENS + 1) // size
+    return run_ids(starts_run(chapter) | starts_run(part))
+
+
+def narrating_pronouns(discourse: Discourse) -> Ints:
+    """The nodes that are a narrator's "I": none, if the book has only letters or its author's asides."""
+    graph, tokens = discourse.graph, discourse.tokens
+    own = discourse.is_pronoun("i") & ~discourse.is_in_marks
+    alone = np.bincount(tokens.paragraph_id, tokens.is_word)[discourse.paragraph] <= 2  # "CHAPTER I".
+    own = np.flatnonzero(own & ~alone)
+    if not len(own):
+        return own
+    section = sections_of(discourse)
+    is_narration = tokens.is_word & (covering(discourse.segments.quotes, np.arange(len(tokens))) < 0)
+    n_words = np.bincount(section, is_narration)
+    at = section[graph.start_token[own]]
+    rate = np.bincount(at, minlength=len(n_words)) / np.maximum(n_words, 1)
+    n_tags = np.bincount(at, discourse.tagged_quote[own] >= 0, len(n_words))
+    is_first_person = (rate >= _FIRST_PERSON_RATE) | (n_tags >= 2)
+    share = n_words[is_first_person].sum() / max(1, n_words.sum())
+    speaks = n_tags.sum() >= max(3, 0.03 * (discourse.tag >= 0).sum())
+    if share < 0.25 and not speaks:
+        return own[:0]
+    return own if share > 0.75 else own[is_first_person[at]]
+
+
+def name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[Ints, Floats]:
+    """Each named mention, and how much it says that its bearer is the narrator there."""
+    graph = discourse.graph
+    named = np.flatnonzero(anchor >= 0)
+    is_own = np.zeros(len(graph) + REACH, bool)
+    is_own[pronouns] = True
+    is_own[discourse.quotes] = is_own[discourse.tag[discourse.quotes]]
+    offsets = np.arange(1, REACH + 1)
+    earlier, later = named[:, None] - offsets, named[:, None] + offsets
+    steps = np.hstack(
+        [
+            graph.same[named[:, None], REACH - offsets] * is_own[earlier],
+            graph.same[later.clip(max=len(graph) - 1), REACH - offsets] * is_own[later],
+        ]
+    )
+    weight = (steps > 0) / np.tile(1 + offsets / 8, 2)
+    same = (weight * probability_of(steps)).sum(1) / (weight.sum(1) + 1e-6)
+    # A name called out just before or after the narrator speaks is likely theirs.
+    is_own_turn = np.zeros(discourse.n_turns + 2, bool)
+    is_own_turn[discourse.turn[discourse.quotes[is_own[discourse.quotes]]]] = True
+    turn = discourse.turn[named]
+    is_reply = (is_own_turn[turn - 1] | is_own_turn[turn + 1]) & ~is_own_turn[turn]
+    evidence = (2 * same - 0.4) * (weight.sum(1) > 0) + 0.4 * (discourse.is_vocative[named] & is_reply)
+    evidence -= ~discourse.is_in_marks[named] * (1 - same) * (0.6 + 2 * (discourse.tagged_quote[named] >= 0))
+    return named, evidence
+
+
+def narrators(discourse: Discourse, pronouns: Ints, anchor: Ints, candidates: list[int] | None) -> Ints:
+    """For each of `pronouns`, its character or NAMELESS. A cast file's narrators are the only `candidates`."""
+    named, evidence = name_evidence(discourse, pronouns, anchor)
+    section = sections_of(discourse)[discourse.graph.start_token]
+    if candidates is None:
+        support = np.bincount(anchor[named], evidence.clip(min=0))
+        candidates = [NAMELESS, *np.argsort(-support, kind="stable")[:_MOST_CANDIDATES].tolist()]
+    n_sections = int(section.max()) + 1
+    scores = np.column_stack(
+        [np.bincount(section[named], evidence * (anchor[named] == c), n_sections) for c in candidates]
+    )
+    scores -= 0.03 * (np.array(candidates) != NAMELESS)
+    scores[0] -= 0.7 * (np.array(candidates) != NAMELESS)
+    scores[np.bincount(section[pronouns], minlength=n_sections) == 0] = 0  # Told in the third person.
+    for i in range(1, n_sections):
+        scores[i] += np.maximum(scores[i - 1], scores[i - 1].max() - _SWITCH_COST)
+    path = np.full(n_sections, scores[-1].argmax())
+    for i in range(n_sections - 2, -1, -1):
+        stays = scores[i, path[i + 1]] >= scores[i].max() - _SWITCH_COST
+        path[i] = path[i + 1] if stays else scores[i].argmax()
+    return np.array(candidates)[path[section[pronouns]]]

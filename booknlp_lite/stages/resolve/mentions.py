@@ -1,0 +1,112 @@
+"""The character that each mention means. Names are ranked too, since one name can serve two people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from booknlp_lite.book.text import Ints
+from booknlp_lite.nn.nodes import PROP
+from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.ranker import Questions, stack_features
+from booknlp_lite.stages.resolve.evidence import Evidence
+from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
+from booknlp_lite.stages.stage import Layer
+
+_N_CANDIDATES = 6
+
+
+class RankMentions(RankingStage):
+    requires = frozenset({Layer.CAST, Layer.SPEAKERS})
+    provides = frozenset({Layer.REFERENTS})
+
+    def questions(self, book: Analysis) -> Iterator[Questions]:
+        discourse = book.discourse
+        is_group = discourse.is_plural | discourse.is_pronoun("we")
+        asked = np.flatnonzero(discourse.is_person & ~is_group | (book.anchor >= 0))
+        mentions = _Mentions(book, asked)
+        for rows in in_parts(asked):
+            candidates, features = mentions.questions(rows)
+            yield Questions(rows, candidates, stack_features(features, candidates.shape))
+
+
+class _Mentions:
+    def __init__(self, book: Analysis, asked: Ints) -> None:
+        self._book, self._evidence = book, Evidence(book)
+        discourse, graph, who = book.discourse, book.discourse.graph, book.who
+        self._speaker = self._evidence.by_turn(who, discourse.quotes, mean=True)
+        self._is_pronoun = discourse.is_pronoun()
+        self._kinds = [
+            discourse.is_pronoun(*persons) for persons in (["i"], ["you"], ["he", "she"], ["they"])
+        ]
+        first = graph.start_token
+        self._kinds += [
+            book.name_id >= 0,
+            graph.form == PROP,
+            discourse.tokens.among({"the", "this", "that"})[first],
+            discourse.tokens.among({"a", "an", "any", "no", "some", "every", "another"})[first],
+            discourse.possessor >= 0,
+            discourse.quote >= 0,
+            discourse.is_in_marks,
+            discourse.is_vocative,
+            discourse.tagged_quote >= 0,
+            discourse.syntax.has_child(discourse.syntax.has_relation("cop"))[discourse.head_token],
+            discourse.syntax.has_relation("appos")[discourse.head_token],
+        ]
+        # "Her father" and a bare "papa" mean one person for each daughter, all through a book.
+        is_bare = graph.end_token - first == 1
+        owner = np.where(
+            discourse.possessor >= 0, discourse.possessor, np.where(is_bare, discourse.quote, -1)
+        )
+        usage = np.where(
+            book.name_id >= 0,
+            -1 - book.name_id,
+            discourse.head_word.astype(np.int64) << 24 | who.character[owner, 0] + 1,
+        )
+        phrases = asked[~self._is_pronoun[asked]]
+        self._usage = np.full(len(graph), -1)
+        _, self._usage[phrases], n_uses = np.unique(usage[phrases], return_inverse=True, return_counts=True)
+        self._n_uses = np.append(n_uses, 1)
+        self._usual = who.pooled(phrases, self._usage[phrases], len(n_uses))
+
+    def questions(self, rows: Ints) -> tuple[Ints, list[Any]]:
+        book, discourse, who = self._book, self._book.discourse, self._book.who
+        quote, tagged, usage = discourse.quote[rows], discourse.tagged_quote[rows], self._usage[rows]
+        turn = discourse.turn[rows]
+        anchor, name = book.anchor[rows, None], book.name_id[rows]
+        is_i, is_you = (
+            self._kinds[0][rows, None],
+            (self._kinds[1][rows] | discourse.is_vocative[rows])[:, None],
+        )
+        favoured = [
+            anchor,
+            np.where(
+                name[:, None] >= 0, book.namesakes.character[name, :1], self._usual.character[usage, :1]
+            ),
+            np.where(
+                is_i,
+                who.character[quote, :2],
+                np.where(is_you, book.addressees.character[quote, :2], who.character[tagged, :2]),
+            ),
+        ]
+        candidates, features = self._evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
+        speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
+        others_uses = self._n_uses[usage] - 1
+        usual = (self._usual.of(usage, candidates) - who.of(rows, candidates)).clip(min=0)
+        return candidates, [
+            *features,
+            *(kind[rows] for kind in self._kinds),
+            candidates == anchor,
+            (candidates == anchor) & (name >= 0)[:, None],
+            anchor[:, 0] >= 0,
+            book.namesakes.of(name, candidates).clip(max=1),
+            speaks,
+            speaks * is_i,
+            is_spoken_to,
+            is_spoken_to * is_you,
+            *(self._speaker.of(self._evidence.turn_after(turn, o), candidates) * is_you for o in (-1, 1)),
+            who.of(tagged, candidates),
+            who.of(discourse.possessor[rows], candidates),
+            usual / (others_uses[:, None] + 1),
+            np.log1p(others_uses).clip(max=4),
+        ]

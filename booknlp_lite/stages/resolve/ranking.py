@@ -1,0 +1,41 @@
+"""What the ranking stages share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.decode import softmax
+from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.ranker import Questions, Ranker
+from booknlp_lite.stages.stage import BookStage
+
+_AT_ONCE = 2048  # Questions whose features are in memory together.
+
+
+def in_parts(rows: Ints) -> Iterator[Ints]:
+    return (rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE))
+
+
+@dataclass(frozen=True)
+class RankingStage(BookStage):
+    """Asks a ranker about some nodes. Training asks the same questions, so the two cannot drift apart."""
+
+    ranker: Ranker
+
+    @abstractmethod
+    def questions(self, book: Analysis) -> Iterator[Questions]: ...
+
+    def run(self, book: Analysis) -> Analysis:
+        answers = (
+            [(q.rows, q.candidates, self.probabilities(q)) for q in self.questions(book)] if book.cast else []
+        )
+        return self.record(book, *map(np.concatenate, zip(*answers, strict=True))) if answers else book
+
+    def probabilities(self, questions: Questions) -> Floats:
+        return softmax(self.ranker.logits(questions))[:, :-1]
+
+    def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
+        return replace(book, who=book.who.with_rows(rows, candidates, probabilities))

@@ -1,0 +1,171 @@
+"""Speakers and addressees, from speech tags, turn-taking, vocatives and who is present."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from booknlp_lite.book.english import SPEECH_VERBS
+from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.decode import sigmoid
+from booknlp_lite.nn.nodes import QUOTE
+from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.beliefs import WIDTH, Beliefs
+from booknlp_lite.stages.graph import REACH, probability_of
+from booknlp_lite.stages.ranker import Questions, stack_features
+from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
+from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
+from booknlp_lite.stages.stage import Layer
+
+_N_CANDIDATES = 10
+
+
+class Conversation:
+    """The book's turns, and what is believed of each."""
+
+    def __init__(self, book: Analysis) -> None:
+        self.evidence = evidence = Evidence(book)
+        self._book, self._discourse = book, (discourse := book.discourse)
+        graph, quotes, who = discourse.graph, discourse.quotes, book.who
+        spoken = discourse.is_person & (discourse.quote >= 0)
+        self.speaker = evidence.by_turn(who, quotes, mean=True)
+        self._called = evidence.by_turn(who, np.flatnonzero(discourse.is_vocative))
+        self._you = evidence.by_turn(who, np.flatnonzero(spoken & discourse.is_pronoun("you")), mean=True)
+        spoken_of = spoken & ~discourse.is_vocative & ~discourse.is_pronoun("i", "you", "we")
+        self._spoken_of = evidence.by_turn(who, np.flatnonzero(spoken_of))
+        tagged = quotes[discourse.tag[quotes] >= 0]
+        turn = discourse.turn[tagged]
+        self._tag = who.pooled(discourse.tag[tagged], turn, discourse.n_turns, 1 / np.bincount(turn)[turn])
+        self._heard = _heard_by(book)
+        self._turn_heard = evidence.by_turn(self._heard, quotes, mean=True)
+        self._subjects = np.flatnonzero(discourse.is_subject & (discourse.quote < 0))
+        self._as_subject = Occurrences(self._subjects, who.best[self._subjects])
+        self._as_tag = Occurrences(tagged, who.best[discourse.tag[tagged]])
+        first = quotes[np.searchsorted(discourse.turn[quotes], np.arange(discourse.n_turns))]
+        last = quotes[np.searchsorted(discourse.turn[quotes], np.arange(discourse.n_turns), side="right") - 1]
+        self._first = np.append(first, -1)
+        # Between each turn and the one before. The last entry is for the book's two ends.
+        chapter = discourse.tokens.chapter_id[graph.start_token[first]]
+        paragraphs = np.diff(discourse.paragraph[first], prepend=-50) + 50 * np.diff(chapter, prepend=0)
+        self._paragraphs_before = np.log(np.append(paragraphs, 50).clip(1, 50))
+        between = graph.start_token[first] - np.append(0, graph.end_token[last][:-1])
+        self._tokens_before = np.log1p(np.append(between, 1000).clip(0, 1000))
+        is_closed = discourse.tokens.among({'"', "”", "'", "’", "»"})[graph.end_token[last] - 1]
+        opens_with_mark = discourse.tokens.among({'"', "“", "'", "‘", "«", "`"})[graph.start_token[last]]
+        self._runs_on = np.append(opens_with_mark & ~is_closed, False)
+        self._speech_verb = discourse.tokens.among(SPEECH_VERBS)[discourse.syntax.head[discourse.head_token]]
+
+    def questions(self, rows: Ints) -> tuple[Ints, list[Any]]:
+        discourse, who, evidence = self._discourse, self._book.who, self.evidence
+        turn, tag = discourse.turn[rows], discourse.tag[rows]
+        near = {offset: evidence.turn_after(turn, offset) for offset in range(-12, 13)}
+        favoured = [who.character[tag, :2], self._heard.character[rows, :1], self._called.character[turn, :1]]
+        favoured += [self.speaker.character[near[offset], :1] for offset in (-2, -1, 1, 2)]
+        candidates, features = evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
+        speaks = {offset: self.speaker.of(turns, candidates) for offset, turns in near.items()}
+        features += [speaks[offset] for offset in (-4, -3, -2, -1, 1, 2, 3, 4)]
+        features += [
+            sum(speaks[o] for o in offsets) for offsets in ((-6, -4, 4, 6), (-5, -3, 3, 5), {*speaks} - {0})
+        ]
+        for beliefs, offsets in (
+            (self._tag, (-2, -1, 0, 1, 2)),
+            (self._called, (-3, -2, -1, 0, 1, 2, 3)),
+            (self._spoken_of, (-2, -1, 0, 1, 2)),
+            (self._you, (-1, 0, 1)),
+            (self._turn_heard, (-2, -1, 0, 1, 2)),
+        ):
+            features += [beliefs.of(near[offset], candidates).clip(max=1.5) for offset in offsets]
+        for offset in (-1, 0, 1, 2):
+            features += [self._paragraphs_before[near[offset]], self._tokens_before[near[offset]]]
+        for offset in (-2, -1, 1, 2):
+            same = self._same(rows, self._first[near[offset]])
+            features += [same, same[:, None] * speaks[offset]]
+        anchor = np.append(self._book.anchor, -1)
+        return candidates, [
+            *features,
+            *self._neighbours(rows, candidates),
+            who.of(tag, candidates),
+            anchor[tag, None] == candidates,
+            tag >= 0,
+            anchor[tag] >= 0,
+            (tag >= 0) & (tag < rows),
+            (tag >= 0) & self._speech_verb[tag],
+            self._tag.weight[turn, 0] > 0,
+            self._heard.of(rows, candidates),
+            self._runs_on[near[-1]],
+            self._runs_on[turn],
+            self._first[turn] == rows,
+            np.log(discourse.graph.end_token[rows] - discourse.graph.start_token[rows]),
+            discourse.graph.is_speech[rows],
+            *self._as_subject.gaps(rows, candidates),
+            *self._as_tag.gaps(rows, candidates),
+            self._as_tag.count(rows, candidates, 300, 300),
+        ]
+
+    def _same(self, nodes: Ints, others: Ints) -> Floats:
+        gap = np.abs(nodes - others)
+        steps = self._discourse.graph.same[np.maximum(nodes, others), (REACH - gap).clip(0, REACH - 1)]
+        return np.where((others >= 0) & (gap <= REACH) & (steps > 0), probability_of(steps), 0.5)
+
+    def _neighbours(self, rows: Ints, candidates: Ints) -> Iterator[Any]:
+        """The subjects and the quotes on either side, and whether they share the paragraph."""
+        discourse = self._discourse
+        for nodes in (self._subjects, discourse.quotes):
+            padded = np.append(nodes, -1)
+            for other in (
+                padded[np.searchsorted(nodes, rows) - 1],
+                padded[np.searchsorted(nodes, rows, "right")],
+            ):
+                belief = self._book.who.of(other, candidates)
+                is_here = (other >= 0) & (discourse.paragraph[other] == discourse.paragraph[rows])
+                yield from (belief, belief * is_here[:, None], is_here)
+
+
+def _heard_by(book: Analysis) -> Beliefs:
+    """Whom the linker takes each quote to be spoken to: its scores, averaged over each character's nodes."""
+    graph, who, n = book.discourse.graph, book.who, len(book.discourse.graph)
+    quotes, offsets = np.flatnonzero(graph.kind == QUOTE), np.arange(-32, 33)
+    others = (quotes[:, None] + offsets).clip(0, n - 1)
+    steps = graph.addressee[:, REACH + offsets]
+    weight = (steps > 0) * (offsets != 0) * who.confidence[others] / (1 + np.abs(offsets) / 12)
+    rows = np.repeat(quotes[:, None], len(offsets), 1)
+    heard = Beliefs.summed(n, rows, who.best[others], weight * probability_of(steps))
+    for rank in range(WIDTH):
+        support = (weight * (who.best[others] == heard.character[quotes, rank, None])).sum(1)
+        heard.weight[quotes, rank] /= support + 0.2
+    return heard
+
+
+class RankSpeakers(RankingStage):
+    requires = frozenset({Layer.CAST})
+    provides = frozenset({Layer.SPEAKERS})
+
+    def questions(self, book: Analysis) -> Iterator[Questions]:
+        if len(book.discourse.quotes):
+            conversation = Conversation(book)
+            for rows in in_parts(book.discourse.quotes):
+                candidates, features = conversation.questions(rows)
+                features += self._own_features(book, rows, candidates)
+                yield Questions(rows, candidates, stack_features(features, candidates.shape))
+
+    def _own_features(self, book: Analysis, rows: Ints, candidates: Ints) -> list[Any]:
+        return []
+
+
+class RankAddressees(RankSpeakers):
+    """Several people can be addressed at once, so each candidate is weighed against nobody, not its rivals."""
+
+    requires = frozenset({Layer.SPEAKERS})
+    provides = frozenset({Layer.ADDRESSEES})
+
+    def _own_features(self, book: Analysis, rows: Ints, candidates: Ints) -> list[Any]:
+        return [book.who.of(rows, candidates)]
+
+    def probabilities(self, questions: Questions) -> Floats:
+        logits = self.ranker.logits(questions)
+        return sigmoid(logits[:, :-1] - logits[:, -1:])
+
+    def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
+        others = probabilities * (candidates != book.who.best[rows, None])
+        return replace(book, addressees=book.addressees.with_rows(rows, candidates, others))

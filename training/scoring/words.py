@@ -1,0 +1,65 @@
+"""Treebanks and SemCor, from gold tokens and sentences."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from booknlp_lite.nn.config import Labels
+from booknlp_lite.nn.decode import spans_of
+from booknlp_lite.pipeline import Pipeline
+from booknlp_lite.stages.roles import role_triples
+from booknlp_lite.stages.syntax import Syntax
+from booknlp_lite.train.scoring import Tally
+from training.corpora import semcor, ud
+from training.corpora.gold import Split
+from training.scoring.annotating import tables_of
+
+
+def score_treebanks(pipeline: Pipeline, data: Path, split: Split) -> dict[str, float]:
+    """LAS counts punctuation and leaves out subtypes of relations, as the CoNLL 2018 scorer does."""
+    banks = {"EWT": ud.ewt(data, split), "GUM fiction": ud.gum_fiction(data, split)}
+    banks |= {"LinES": ud.lines(data)} if split == "test" else {}
+    tally = Tally()
+    for name, sentences in banks.items():
+        bank = ud.treebank(name, sentences)
+        tables = tables_of(pipeline, bank.document, bank.segments)
+        ours, gold = tables["tokens"], pd.DataFrame(bank.words)
+        kinds = [rows.relation.str.split(":").str[0] for rows in (ours, gold)]
+        tally.accuracy(f"{name} UPOS", ours.upos == gold.upos)
+        tally.accuracy(f"{name} LAS", (ours["head"] == gold["head"]) & (kinds[0] == kinds[1]))
+        if name == "EWT":
+            tally.accuracy("EWT Penn POS", ours.xpos == gold.xpos)
+            tally.accuracy("EWT lemmas", ours.lemma == gold.lemma)
+            continue
+        # The same people in both parses, so that only the parse is scored. LinES has no Penn tags.
+        people = tables["mentions"].query("type == 'PER'")
+        spans = people.start_token.to_numpy(), people.end_token.to_numpy()
+        triples = []
+        for rows in (ours, gold.assign(xpos=ours.xpos) if name == "LinES" else gold):
+            syntax = _syntax(rows, pipeline.predictor.config.labels)
+            mention_at = dict(zip(syntax.heads_of(*spans).tolist(), people.mention_id, strict=True))
+            found = role_triples(bank.segments.tokens, syntax, np.isin(rows.index, list(mention_at)))
+            triples.append({(mention_at[bearer], role, word) for bearer, role, word in found.tolist()})
+        tally.f1(f"{name} roles", *triples)
+    return tally.percentages()
+
+
+def _syntax(rows: pd.DataFrame, labels: Labels) -> Syntax:
+    coded = {layer: pd.factorize(rows[layer]) for layer in ("upos", "xpos", "relation")}
+    return Syntax(
+        labels=replace(labels, **{layer: list(names) for layer, (_, names) in coded.items()}),
+        head=rows["head"].to_numpy(),
+        **{layer: codes for layer, (codes, _) in coded.items()},
+    )
+
+
+def score_semcor(pipeline: Pipeline, data: Path, split: Split) -> dict[str, float]:
+    tally = Tally()
+    begins = {label: 1 + 2 * i for i, label in enumerate(semcor.supersenses(data))}
+    for text in semcor.texts(data, split):
+        rows = tables_of(pipeline, text.document, text.segments)["tokens"]
+        tags = (rows.supersense.map(begins).fillna(0) + rows.continues_supersense).to_numpy(int)
+        tally.f1("supersenses", *(set(map(tuple, spans_of(t).tolist())) for t in (tags, text.tags)))
+    return tally.percentages()
