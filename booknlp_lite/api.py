@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from spacy.tokens import Doc
 
-    from booknlp_lite.book.cast_file import BookCast
+    from booknlp_lite.book.cast import BookCast
     from booknlp_lite.pipeline import Pipeline
 
 _SENTENCE_END = re.compile(r"""([.!?…—]|--)[_*)\]]*$|["”’'»]$""")
@@ -206,7 +206,7 @@ def _is_prose(string: str) -> bool:
 
 
 def _cast_of(book_id: str, path: Path) -> "BookCast":
-    from booknlp_lite.book.cast_file import read_cast_file
+    from booknlp_lite.readers.cast_file import read_cast_file
 
     casts = read_cast_file(path)
     if book_id not in casts:

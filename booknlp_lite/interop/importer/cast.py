@@ -47,7 +47,7 @@ def find_cast(
         if is_narrator or is_individual:
             cast[coref] = {
                 "character_id": len(cast),
-                "name": "Narrator" if is_narrator and not names else name,
+                "name": "the narrator" if is_narrator and not names else name,
                 "aliases": [alias for alias, _ in names.most_common()],
                 "gender": gender,
                 "is_narrator": is_narrator,
