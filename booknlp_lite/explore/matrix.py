@@ -66,7 +66,7 @@ def count_terms(
     lemmas: bool = False,
     parts_of_speech: Collection[str] | None = None,
 ) -> DocumentTerms:
-    """A unit's `n_words` counts all its words from the source. With `book` units, row i is book i."""
+    """A unit's `n_words` counts all its words from the source. Unless some are too short, book i is row i."""
     if unit not in UNITS:
         raise BadInput(f"The unit cannot be {unit!r}. Choose from: {', '.join(UNITS)}.")
     if block_words < 1:
@@ -84,10 +84,10 @@ def count_terms(
             rows = grouped.ngroup().to_numpy(np.int32)
             sizes = grouped["position"].agg(n_words="size", position="mean").reset_index()
         else:
-            rows, sizes = (
-                np.zeros(len(found), np.int32),
-                pd.DataFrame({"n_words": [len(found)], "position": 0.5}),
-            )
+            sizes = pd.DataFrame({"n_words": [len(found)], "position": 0.5})
+            if len(found) < min_words:
+                found, sizes = found[:0], sizes[:0]
+            rows = np.zeros(len(found), np.int32)
         kept = found["is_kept"] & (parts_of_speech is None or found["upos"].isin(parts_of_speech))
         codes, terms = found["lemma" if lemmas else "word"][kept].factorize()
         columns = np.array(

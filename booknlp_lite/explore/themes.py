@@ -46,9 +46,9 @@ def topics(
         lemmas=True,
         parts_of_speech=CONTENT if is_roles else ["NOUN"],
     ).common(_TERMS)
-    if n_topics > min(matrix.counts.shape):
+    if n_topics >= min(matrix.counts.shape):
         raise BadInput(
-            f"{n_topics} topics need as many {unit}s and words, and these books have {len(matrix.units):,} "
+            f"{n_topics} topics need more {unit}s and words, and these books have {len(matrix.units):,} "
             f"and {len(matrix.terms):,}. Ask for fewer with --n-topics, take a smaller --unit, or add books."
         )
     model = NMF(n_topics, init="nndsvd", max_iter=1_000, tol=1e-3, random_state=selection.scope.seed)

@@ -32,9 +32,10 @@ def test_units_and_sources(shelf, options, expected):
     assert bags(shelf(story=STORY), **options) == expected
 
 
-def test_a_book_with_none_of_the_words_keeps_its_row(shelf):
+def test_a_book_with_none_of_the_words_keeps_its_row_unless_a_minimum_is_set(shelf):
     out = shelf(mute="Nobody spoke.", story=STORY)
     assert bags(out, source="speech") == [{}, {"tea": 2, "cake": 1}]
+    assert bags(out, source="speech", min_words=1) == [{"tea": 2, "cake": 1}]
     assert document_terms(out, unit="character").labels()["name"].tolist() == ["Ada", "Ben"]
 
 

@@ -1,5 +1,8 @@
 import pytest
 
+from booknlp_lite.report import write_report
+from scripts.benchmarks.report import write_toy_book
+
 
 @pytest.fixture
 def story(visit, report):
@@ -91,7 +94,7 @@ def test_the_list_of_books_sorts_and_searches(visit, report, markup):
     assert column(4) == ["1851", "1850", "900", ""]
     page.click("#book-list th:has-text('Year') button")
     assert column(4) == ["900", "1850", "1851", ""]
-    page.fill("#book-list input", "ONERROR")
+    page.fill("#book-list input", 'ONERROR="window')
     assert column(2) == [markup]
     assert page.text_content("#failure-list td:nth-child(2)") == f"damaged {markup}"
 
@@ -101,6 +104,17 @@ def test_a_share_in_the_list_leads_to_the_words_behind_it(visit, report):
     page.click("#book-list a:text-is('85.7%')")
     page.wait_for_selector("#found li")
     assert marked(page) == ["walked", "waited", "waited", "replied", "called", "knocked"]
+
+
+def test_a_long_list_shows_its_first_rows_and_searches_them_all(visit, tmp_path):
+    write_toy_book(tmp_path / "out", "crowd", "Nothing.", {f"Guest{i}": "he" for i in range(12)})
+    page = visit(write_report(tmp_path / "out", tmp_path / "pages").pages["crowd"])
+    assert page.text_content("#cast-list output") == "8 of 12"
+    page.fill("#cast-list input", "guest11")
+    assert page.locator("#cast-list tbody td").first.inner_text().strip() == "Guest11"
+    page.fill("#cast-list input", "")
+    page.click("#cast-list .more")
+    assert page.locator("#cast-list tbody tr").count() == 12
 
 
 def test_a_book_with_nobody_in_it_says_so(visit, report):

@@ -1,21 +1,22 @@
-// Sorting and searching for each `.list`. Only the first rows are laid out, so a long list stays quick.
+// Sorting and searching for each `.list`. A browser chokes on 100,000 table rows, so they wait as lines of
+// markup, which the template has escaped, and only those in view become elements.
+const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;" };
+const withoutTags = (markup) => markup.replace(/<[^>]*>/g, " ").trim();
+
 for (const list of document.querySelectorAll(".list")) {
-  const rows = [...list.querySelector("tbody").rows];
+  let rows = list.querySelector("script").textContent.split("<tr>").slice(1);
   const search = list.querySelector("input");
   const more = list.querySelector(".more");
   const step = Number(list.dataset.step);
   const collator = new Intl.Collator(undefined, { numeric: true });
   let limit = step;
-  let shown = rows.slice(0, step);
 
   function show() {
-    const wanted = search.value.trim().toLowerCase();
-    const found = wanted ? rows.filter((row) => row.textContent.toLowerCase().includes(wanted)) : rows;
-    for (const row of shown) row.hidden = true;
-    shown = found.slice(0, limit);
-    for (const row of shown) row.hidden = false;
-    list.querySelector("tbody").prepend(...shown);
-    list.querySelector("output").value = `${shown.length} of ${found.length}`;
+    const wanted = search.value.trim().toLowerCase().replace(/[&<>"']/g, (mark) => ESCAPES[mark]);
+    const found = wanted ? rows.filter((row) => withoutTags(row).toLowerCase().includes(wanted)) : rows;
+    const shown = found.slice(0, limit);
+    list.querySelector("tbody").innerHTML = shown.map((row) => `<tr>${row}`).join("");
+    list.querySelector("output").value = `${shown.length} of ${found.length.toLocaleString("en")}`;
     more.hidden = found.length <= limit;
   }
 
@@ -24,15 +25,15 @@ for (const list of document.querySelectorAll(".list")) {
     const descending = heading.ariaSort ? heading.ariaSort === "ascending" : isNumber;
     for (const other of heading.parentNode.cells) other.ariaSort = null;
     heading.ariaSort = descending ? "descending" : "ascending";
-    const keys = new Map(rows.map((row) => {
-      const cell = row.cells[heading.cellIndex];
-      return [row, cell.dataset.value ?? cell.textContent.trim()];
-    }));
-    rows.sort((first, second) => {
-      const [a, b] = [keys.get(first), keys.get(second)];
+    const keyed = rows.map((row) => {
+      const cell = row.split("</td>")[heading.cellIndex];
+      return [cell.match(/data-value="([^"]*)"/)?.[1] ?? withoutTags(cell), row];
+    });
+    keyed.sort(([a], [b]) => {
       if (a === "" || b === "") return (a === "") - (b === ""); // Blanks go last either way.
       return (isNumber ? a - b : collator.compare(a, b)) * (descending ? -1 : 1);
     });
+    rows = keyed.map(([, row]) => row);
     show();
   }
 
