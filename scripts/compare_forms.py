@@ -15,7 +15,7 @@ from booknlp_lite.book.counts import count_words
 from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.readers import read_book
 
-N_MAIN, N_SHARED = 10, 9
+N_MAIN = 10  # All but one of them must be shared.
 
 
 class Profile(NamedTuple):
@@ -36,7 +36,7 @@ def profile(pipeline: Pipeline, path: Path) -> Profile:
     for row in characters:
         if row["gender"] in attention:
             attention[row["gender"]] += row["n_agent"] + row["n_patient"] + row["n_poss"] + row["n_mod"]
-    cast = [re.sub(r"^the |[^\w ]", "", row["name"].lower()) for row in characters[:N_MAIN]]
+    cast = [re.sub(r"^(?:the|my|our) |[^\w ]", "", row["name"].lower()) for row in characters[:N_MAIN]]
     return Profile(cast, len(tables["events"]) / n_words, attention["she"] / sum(attention.values()))
 
 
@@ -53,10 +53,10 @@ def main() -> int:
         n_shared = sum(name in first.cast for name in other.cast)
         density = other.event_density / first.event_density - 1
         share = other.womens_share / first.womens_share - 1
-        is_met = n_shared >= N_SHARED and max(abs(density), abs(share)) <= options.tolerance
+        is_met = n_shared >= len(first.cast) - 1 and max(abs(density), abs(share)) <= options.tolerance
         n_missed += not is_met
         print(
-            f"{'met' if is_met else 'MISSED'}\t{path.name}\tcast {n_shared}/{N_MAIN}"
+            f"{'met' if is_met else 'MISSED'}\t{path.name}\tcast {n_shared}/{len(first.cast)}"
             f"\tevent density {other.event_density:.4f} ({density:+.1%})"
             f"\twomen's share {other.womens_share:.3f} ({share:+.1%})\n\t{', '.join(other.cast)}"
         )
