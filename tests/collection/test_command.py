@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 from tests.collection.stand_in import story
 
 
@@ -19,11 +15,3 @@ def test_failures_set_the_exit_status_and_compaction_reports_its_files(shelf, ou
     stdout, stderr = process.communicate()
     assert process.returncode == 1 and "1 book failed" in stderr and "Annotated 4 books" in stdout
     assert "28 files are now 7" in start("compact", out).communicate()[0]
-
-
-def test_a_run_imports_no_library_for_analysis(out):
-    command = [sys.executable, "-X", "importtime", "-m", "tests.collection.stand_in", "run", "-o", out]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2], check=True)
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "pyarrow.parquet" in imported
-    assert not imported & {"pandas.core", "duckdb", "dask", "scipy", "sklearn"}

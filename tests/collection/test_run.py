@@ -40,6 +40,16 @@ def test_running_again_redoes_only_what_changed_even_after_compaction(shelf, out
     assert run(shelf / "new.txt", out, model=replace(model, version="2")).n_annotated == 1
 
 
+def test_a_cast_file_redoes_only_the_books_whose_cast_changed(shelf, out, model, notes):
+    cast = shelf.with_name("cast.csv")
+    cast.write_text("book_id,name\nstory0,Anna\nstory1,Tom\nlost,Ned\n")
+    assert run(shelf, out, model=model, workers=1, cast=cast).casts_without_book == ["lost"]
+    cast.write_text("book_id,name\nstory0,Anna\nstory1,Hugh\n")
+    assert run(shelf, out, model=model, cast=cast).n_annotated == 1 and notes()[-1][1] == "story1"
+    with pytest.raises(BadInput, match="none of these books"):
+        run(shelf / "story2.txt", out, model=model, cast=cast)
+
+
 def test_a_namesake_from_another_folder_never_replaces_a_book(shelf, out, model):
     other = shelf.with_name("other")
     other.mkdir()
