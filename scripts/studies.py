@@ -261,10 +261,9 @@ def ocr(data: Path, words: int = 10_000, model: str = "fast", workers: int | Non
             paths, out = [Path(scratch, f"{name}.txt") for name in clean], Path(scratch, "out")
             for seed, path in enumerate(paths):
                 path.write_text(with_ocr_noise(clean[path.stem], rate, seed), encoding="utf-8")
-            booknlp_lite.run(paths, out, model=model, workers=workers)
+            if failures := booknlp_lite.run(paths, out, model=model, workers=workers).failures:
+                raise RuntimeError(f"At a rate of {rate}: {failures[0].cause}")
             gender, density = measures.measure_gender(out), measures.measure_events(out)
-        if len(gender.books) < len(clean):
-            raise RuntimeError(f"A passage could not be annotated at a rate of {rate}.")
         share, ratio = rows_of(gender, "attention")[0]["value"], rows_of(density, "event_ratio")[0]["value"]
         baseline = baseline or (share, ratio, gender.books["attention"])
         worst = (gender.books["attention"] - baseline[2]).abs().max()
