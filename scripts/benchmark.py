@@ -19,7 +19,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -144,15 +144,16 @@ class Benchmark:
         words = re.findall(r"\S+\s*", opening("\n\n".join(self._texts()), 2000 * PAGE_WORDS))
         pages = ["".join(words[start : start + PAGE_WORDS]) for start in range(0, len(words), PAGE_WORDS)]
         self._run("2,000 one-page files", pages)
-        loop = "import sys, pathlib, booknlp_lite\nfor p in pathlib.Path(sys.argv[1]).iterdir(): booknlp_lite.annotate(p)"
+        loop = "from pathlib import Path; import os, sys, booknlp_lite as b\n"
+        loop += "for page in os.scandir(sys.argv[1]): b.annotate(Path(page))"
         for n in (100, 600):
             folder, n_words = self._folder_of(pages[:n])
             self._report(f"annotate, {n} pages in a loop", n_words, cost_of("-c", loop, folder))
 
     def shapes(self) -> None:
         text, chance = opening(self._novel, SHAPE_WORDS), random.Random(0)
-        names = sorted({"".join(chance.choices(["ba", "ren", "dol", "mi", "tho", "wick", "lan", "sey", "gar", "pe"], k=4)) for _ in range(7200)})[:5000]  # fmt: skip
-        chance.shuffle(names)
+        syllables = ("ba", "ren", "dol", "mi", "tho", "wick", "lan", "sey", "gar", "pe")
+        names = chance.sample(["".join(parts) for parts in product(syllables, repeat=4)], 5000)
         replies = ("“Yes.”", "“Why do you ask me?”", "“I told her so,” said Tom.", "“Did you, Ann?”")
         shapes = {
             "a novel": text,

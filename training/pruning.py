@@ -1,4 +1,4 @@
-"""Slimming MiniLM before it is distilled into. Whole, its encoder alone is only 17 times as fast as BookNLP."""
+"""Slimming MiniLM before training. Whole, its encoder alone is only 17 times as fast as BookNLP."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ KEPT_HEADS = 8  # Of 12.
 
 @torch.no_grad()
 def pruned(network: Network, tokenizer_json: str, examples: Pack) -> Network:
-    """Keep the neurons and attention heads that move the output most. The rest leave their mean in the bias."""
+    """Keep the neurons and heads that move the output most. The rest leave their mean in the bias."""
     config = network.config
     head_width = config.bert["hidden_size"] // config.bert["num_attention_heads"]
     inputs = _inputs_of_dense_layers(network, tokenizer_json, examples)

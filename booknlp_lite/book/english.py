@@ -1,7 +1,7 @@
 """Closed lists of English words, in lower case and without full stops."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -18,18 +18,18 @@ PRONOUNS = {
     for form in forms.split()
 }  # Each form's subject case.
 
-WOMENS_TITLES = _words(
+WOMENS_TITLES = word_set(
     """mrs miss ms mistress missus missis madam madame mme mademoiselle mlle mdlle lady dame aunt auntie
     aunty mother sister queen princess duchess countess baroness marchioness marquise viscountess empress
     widow granny grandma grandmother grandmamma mamma mama mammy frau fraulein fräulein signora signorina
     senora señora senorita señorita donna doña goody comtesse mis ma'am"""
 )
-MENS_TITLES = _words(
+MENS_TITLES = word_set(
     """mr mister master sir lord uncle father brother king prince duke count baron earl marquis marquess
     viscount emperor squire grandpa grandfather papa daddy monsieur m mons herr signor senor señor don
     comte abbé abbe friar parson massa marse mars"""
 )
-RANKS = _words(
+RANKS = word_set(
     """dr doctor captain capt cap'n colonel col major general gen lieutenant lieut lt sergeant sgt corporal
     admiral commodore professor prof reverend rev judge justice inspector constable detective superintendent
     governor senator president mayor bishop archdeacon dean deacon canon cardinal cousin nurse farmer
@@ -37,12 +37,12 @@ RANKS = _words(
 )
 TITLES = WOMENS_TITLES | MENS_TITLES | RANKS
 
-ABBREVIATIONS = _words(
+ABBREVIATIONS = word_set(
     """mr mrs ms dr st messrs mme mlle mdlle mons capt col gen rev prof lt lieut sgt hon esq jr sr mt
     viz etc vs vol"""
 )
 
-SPEECH_VERBS = _words(
+SPEECH_VERBS = word_set(
     """said says say asked asks cried cries replied replies answered answers exclaimed returned continued
     added whispered murmured muttered shouted called observed remarked inquired enquired demanded rejoined
     repeated retorted resumed responded began declared protested suggested explained insisted urged sighed
@@ -52,7 +52,7 @@ SPEECH_VERBS = _words(
 )
 
 # The word before the first of these is a noun phrase's head: "the *man* in black", "a *girl* who sang".
-AFTER_A_HEAD = _words(
+AFTER_A_HEAD = word_set(
     """of in on at with without from for to by about near who whom whose which that where when as than
     like under over behind before after among between upon within , ; : ( — i he she we they you"""
 )

@@ -63,6 +63,11 @@ def starts_run(ids: Ints) -> Bools:
     return np.diff(ids, prepend=ids[:1] - 1) != 0
 
 
+def runs(is_so: Bools) -> list[list[int]]:
+    """The start and end of each run of True."""
+    return np.flatnonzero(np.diff(is_so, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
 def run_ids(starts: Bools) -> Ints:
     """The inverse of `starts_run`. The first entry starts run 0 whatever it says."""
     return np.maximum(np.cumsum(starts, dtype=np.int32) - starts[:1].astype(np.int32), 0)

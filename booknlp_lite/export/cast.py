@@ -7,6 +7,7 @@ import pandas as pd
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.measures.saving import write_table
+from booknlp_lite.readers.cast_file import FORMAT_VERSION
 from booknlp_lite.store import read_table
 
 
@@ -30,6 +31,7 @@ def export_cast(out: str | Path, path: str | Path, *, book_ids: Sequence[str] | 
             "found_gender": cast.gender,
             "n_mentions": cast.n_mentions,
             "n_quotes": cast.n_quotes,
+            "format_version": FORMAT_VERSION,
         }
     )
     return write_table(sheet, path, encoding="utf-8-sig")  # Without the mark, Excel misreads accents.

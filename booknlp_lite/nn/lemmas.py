@@ -1,12 +1,10 @@
 """Lemmas as edit scripts, so that a tagger can choose them: "Ladies" to "lady" is `lower|ies|y`."""
 
-from os.path import commonprefix
-
 
 def script_of(form: str, lemma: str) -> str:
     case = "lower" if lemma == lemma.lower() else "keep" if lemma[:2] == form[:2] else "title"
     cased = _recase(form, case)
-    stem = len(commonprefix([cased, lemma]))
+    stem = next(n for n in range(len(cased), -1, -1) if lemma.startswith(cased[:n]))
     return f"{case}|{cased[stem:]}|{lemma[stem:]}"
 
 

@@ -86,7 +86,7 @@ class Pipeline:
         segments, graphs, done_chars = rows.segments, [], 0
         with ThreadPoolExecutor(self._threads) as pool:
             chunks: Iterable[Chunk] = (
-                Chunk(start_token=start, passage=segments.passage(start, end))
+                Chunk(book=segments, start_token=start, passage=segments.passage(start, end))
                 for start, end in segments.cuts(CHUNK_TOKENS)
             )
             for stage in self.stages:

@@ -7,6 +7,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.stages.cast.stage import FindCast
 from booknlp_lite.stages.chains import ChainMentions
+from booknlp_lite.stages.mending import MendMentions
 from booknlp_lite.stages.network import Encode, Link, Tag
 from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.resolve.mentions import RankMentions
@@ -28,12 +29,13 @@ PASSES: dict[str, type[RankingStage]] = {
 
 
 def default_stages(predictor: Predictor, rankers: Mapping[str, Floats]) -> list[Stage]:
-    return [Encode(predictor), Tag(predictor), Link(predictor), *book_stages(rankers)]
+    mend = MendMentions(predictor.config.labels)
+    return [Encode(predictor), Tag(predictor), mend, Link(predictor), *book_stages(rankers)]
 
 
 def book_stages(rankers: Mapping[str, Floats]) -> list[BookStage]:
     return [
-        FindCast(Ranker.named("aliases", rankers)),
+        FindCast(Ranker.named("names", rankers), Ranker.named("people", rankers)),
         *(stage(Ranker.named(name, rankers)) for name, stage in PASSES.items()),
         SettleCast(),
         ChainMentions(),

@@ -9,7 +9,8 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import Grid, read_grids
 
-COLUMNS = ("book_id", "name", "aliases", "gender", "narrator", "drop")
+FORMAT_VERSION = "1"  # Also that of a file without the column.
+COLUMNS = ("book_id", "name", "aliases", "gender", "narrator", "drop", "format_version")
 NOTES = ("n_mentions", "n_quotes", "found_gender", "notes")  # For the editor's eyes; never read.
 _GENDERS = {
     **dict.fromkeys(("she", "she/her", "f", "female", "woman"), "she"),
@@ -27,20 +28,14 @@ def read_cast_file(path: str | Path) -> dict[str, BookCast]:
         for grid in read_grids(path):
             if header := _header(grid):
                 return _casts(path, header, grid)
-        raise Refusal(
-            "no line has the column names book_id and name. Write a file to edit with: booknlp-lite export cast"
-        )
+        raise Refusal("no line has the column names book_id and name. Begin with: booknlp-lite export cast")
 
 
 def _header(grid: Grid) -> list[str] | None:
     try:
-        for line, cells in grid:
-            names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
-            if "book_id" in names and "name" in names:
-                break
-        else:
-            return None
-    except Refusal:  # Read with the wrong separator.
+        rows = ((line, [re.sub(r"[\s-]+", "_", c.strip().lower()) for c in cells]) for line, cells in grid)
+        line, names = next((line, names) for line, names in rows if "book_id" in names and "name" in names)
+    except (Refusal, StopIteration):  # Read with the wrong separator.
         return None
     for name in filter(None, names):
         if name not in COLUMNS + NOTES or names.count(name) > 1:
@@ -88,6 +83,8 @@ def _problems(values: dict[str, str]) -> list[str]:
     for column in ("narrator", "drop"):
         if values[column] and values[column].lower() not in _FLAGS:
             problems.append(f"{column} is {values[column]!r}, not yes, no or empty")
+    if values["format_version"].removesuffix(".0") not in ("", FORMAT_VERSION):
+        problems.append(f"its format_version is not {FORMAT_VERSION}. Mend it, or upgrade booknlp-lite")
     if "," in values["aliases"]:
         problems.append("its aliases hold a comma. Separate them with semicolons")
     return problems

@@ -10,6 +10,8 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.discourse import Discourse
 
+SHARED = 1000.0  # A namesake's weight when a cast file lists the name for them too.
+
 
 class Roles(NamedTuple):
     """One entry for each word that characterizes a mention, in reading order."""

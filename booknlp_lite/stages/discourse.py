@@ -112,6 +112,16 @@ class Discourse:
         return int(self.turn.max(initial=-1)) + 1
 
     @cached_property
+    def exchange(self) -> Ints:
+        """For each turn, its conversation: a run of turns with at most a little narration between them."""
+        turns = np.arange(self.n_turns)
+        first = self.quotes[np.searchsorted(self.turn[self.quotes], turns)]
+        last = self.quotes[np.searchsorted(self.turn[self.quotes], turns, side="right") - 1]
+        between = self.graph.start_token[first[1:]] - self.graph.end_token[last[:-1]]
+        is_new = (between > 120) | (np.diff(self.tokens.chapter_id[self.graph.start_token[first]]) > 0)
+        return run_ids(np.append(True, is_new))[: self.n_turns]
+
+    @cached_property
     def is_vocative(self) -> Bools:
         graph, is_word = self.graph, np.pad(self.tokens.is_word, 1)
         is_set_off = ~is_word[graph.start_token] & ~is_word[graph.end_token + 1]

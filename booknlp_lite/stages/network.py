@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise
 
 import numpy as np
 
@@ -66,7 +65,13 @@ class Link(ChunkStage):
     predictor: Predictor
 
     def run(self, chunks: Iterable[Chunk], in_parallel: InParallel) -> Iterator[Chunk]:
-        return in_parallel(partial(self._link, *pair) for pair in pairwise(chain([None], chunks)))
+        def jobs() -> Iterator[partial[Chunk]]:
+            before = None
+            for chunk in chunks:
+                yield partial(self._link, before, chunk)
+                before = chunk
+
+        return in_parallel(jobs())
 
     def _link(self, before: Chunk | None, chunk: Chunk) -> Chunk:
         passage, vectors, mentions = _with_context(before, chunk)

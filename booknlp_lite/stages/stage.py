@@ -10,6 +10,7 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import Tags
 from booknlp_lite.stages.graph import Graph
+from booknlp_lite.stages.segment.chunks import Segments
 
 if TYPE_CHECKING:
     from booknlp_lite.stages.analysis import Analysis
@@ -34,6 +35,7 @@ class Layer(Enum):
 class Chunk:
     """A run of whole sentences. Token positions in its layers count from `start_token`."""
 
+    book: Segments  # What the rules found in the whole book.
     start_token: int
     passage: Passage
     vectors: Floats | None = None  # (n_tokens, width); they die with the chunk.

@@ -41,7 +41,7 @@ def labelled_by(teacher: Predictor, example: Example) -> Example:
 def with_mentions_of(teacher: Predictor, example: Example) -> Example:
     """Put the links of a corpus that marks only some mentions onto all those that the teacher finds.
 
-    Otherwise the linker would learn that any description in narration is a speaker, since only those are marked.
+    Otherwise the linker would take any description in narration for a speaker, as all marked ones are.
     """
     assert example.mentions is not None and example.entity is not None
     passage, marked = example.passage, example.mentions

@@ -11,11 +11,14 @@ from scipy.optimize import linear_sum_assignment
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from booknlp_lite.book.text import Bools, Floats, Ints
+from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.pipeline.plan import PASSES
 from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.cast.aliases import NamePairs
+from booknlp_lite.stages.cast.given import GivenCast
+from booknlp_lite.stages.cast.grouping import PersonPairs
 from booknlp_lite.stages.cast.names import find_names
-from booknlp_lite.stages.cast.stage import FindCast
+from booknlp_lite.stages.cast.stage import FindCast, FirstRound
 from booknlp_lite.stages.ranker import Ranker, rank
 from booknlp_lite.stages.resolve.ranking import RankingStage
 from booknlp_lite.stages.resolve.speakers import RankAddressees
@@ -56,16 +59,14 @@ class Lessons(NamedTuple):
 
 def fit_rankers(books: Sequence[LabelledBook], report: Callable[[str], None] = print) -> dict[str, Floats]:
     """Each pass learns from what the passes before it really believed, errors and all."""
-    rankers = {
-        "aliases": fit_ranker(
-            [part for b in books for part in alias_lessons(b)], width=32, epochs=60, decay=0.3
-        )
-    }
-    books = [replace(b, book=FindCast(rankers["aliases"]).run(b.book)) for b in books]
+    rankers = fit_cast_rankers(books)
+    books = [replace(b, book=FindCast(rankers["names"], rankers["people"]).run(b.book)) for b in books]
     for name, kind in PASSES.items():
         lessons = [part for b in books for part in pass_lessons(kind(Ranker({})), b)]
         epochs = 5 if name.startswith("mentions") else 8
-        rankers[name] = fit_ranker(lessons, width=64, epochs=epochs, decay=0.1, many=kind is RankAddressees)
+        rankers[name] = fit_ranker(
+            lessons, width=64, epochs=epochs, decay=0.1, blur=0.3, many=kind is RankAddressees
+        )
         books = [replace(b, book=kind(rankers[name]).run(b.book)) for b in books]
         report(f"{name}: fitted on {sum(len(part.weight) for part in lessons):,} questions")
     return {
@@ -73,23 +74,39 @@ def fit_rankers(books: Sequence[LabelledBook], report: Callable[[str], None] = p
     }
 
 
-def alias_lessons(labelled: LabelledBook) -> Iterator[Lessons]:
-    names = find_names(labelled.book.discourse)
-    pairs = NamePairs(names, labelled.book.discourse)
+def fit_cast_rankers(books: Sequence[LabelledBook]) -> dict[str, Ranker]:
+    lessons = []
+    for labelled in books:
+        names = find_names(labelled.book.discourse)
+        lessons += pair_lessons(NamePairs(names, labelled.book.discourse), names.of_node, labelled)
+    of_names = fit_ranker(lessons, width=32, epochs=25, decay=0.5, blur=0.5)
+    lessons = []
+    for labelled in books:
+        first = FirstRound(labelled.book.discourse, GivenCast(None, labelled.book.discourse), of_names)
+        lessons += pair_lessons(first.pairs, first.anchor, labelled)
+    return {"names": of_names, "people": fit_ranker(lessons, width=16, epochs=40, decay=0.5, blur=0.5)}
+
+
+def pair_lessons(pairs: NamePairs | PersonPairs, label: Ints, labelled: LabelledBook) -> list[Lessons]:
+    """`label` gives each node its name or person. That is taken to be the entity of most of its nodes."""
     if not len(pairs.pairs):
-        return
-    known = (names.of_node >= 0) & (labelled.entity >= 0)
-    bearer = np.full(len(names.names), UNKNOWN)
-    for (name, entity), _ in Counter(
-        zip(names.of_node[known], labelled.entity[known], strict=True)
-    ).most_common()[::-1]:
-        bearer[name] = entity
-    one, other = bearer[pairs.pairs].T
+        return []
+    count, known = np.bincount(label[label >= 0]), (label >= 0) & (labelled.entity >= 0)
+    bearer = np.full(len(count), UNKNOWN)
+    for (one, entity), _ in Counter(zip(label[known], labelled.entity[known], strict=True)).most_common()[
+        ::-1
+    ]:
+        bearer[one] = entity
+    ones, others = bearer[pairs.pairs].T
     # A name that is often used and never labelled belongs to someone outside the labelled cast.
-    is_judged = ((bearer >= 0) | (names.count >= 4))[pairs.pairs].all(1) & ((one >= 0) | (other >= 0))
-    weight = 1 + np.log(names.count[pairs.pairs].min(1))
-    lessons = (pairs.questions().features, np.ones((len(one), 1), bool), (one == other)[:, None], weight)
-    yield Lessons(*(part[is_judged] for part in lessons))
+    is_judged = ((bearer >= 0) | (count >= 4))[pairs.pairs].all(1) & ((ones >= 0) | (others >= 0))
+    # PDNC sometimes lists a speaker's other name as one more character, much mentioned and never speaking.
+    is_quote = labelled.book.discourse.graph.kind == QUOTE
+    is_doubtful = (bearer >= 0) & (count >= 30) & ~np.isin(bearer, labelled.entity[is_quote])
+    is_judged &= (ones == others) | ~is_doubtful[pairs.pairs].any(1)
+    weight = 1 + np.log(count[pairs.pairs].min(1))
+    lessons = (pairs.questions().features, np.ones((len(ones), 1), bool), (ones == others)[:, None], weight)
+    return [Lessons(*(part[is_judged] for part in lessons))]
 
 
 def pass_lessons(stage: RankingStage, labelled: LabelledBook) -> Iterator[Lessons]:
@@ -106,7 +123,7 @@ def pass_lessons(stage: RankingStage, labelled: LabelledBook) -> Iterator[Lesson
 
 
 def fit_ranker(
-    lessons: Sequence[Lessons], *, width: int, epochs: int, decay: float, many: bool = False
+    lessons: Sequence[Lessons], *, width: int, epochs: int, decay: float, blur: float, many: bool = False
 ) -> Ranker:
     """With `many`, several candidates can be right, and each is weighed against none of them."""
     features, is_real, is_right, weight = (
@@ -136,7 +153,7 @@ def fit_ranker(
     rates = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, len(batches) + 1, pct_start=0.1)
     for rows in batches:
         # Blurring the features keeps the ranker from leaning on the fine detail of fifteen novels.
-        blurred = features[rows] + 0.2 * torch.randn(features[rows].shape, generator=random)
+        blurred = features[rows] + blur * torch.randn(features[rows].shape, generator=random)
         logits, right = rank(weights, blurred, is_real[rows], torch), is_right[rows]
         if many:
             each = binary_cross_entropy_with_logits(

@@ -116,7 +116,7 @@ def _spaced(sentences: list[list[str]], novel: str) -> Iterator[list[tuple[str, 
             for mark in reversed(words[: next(i for i, w in enumerate(words) if re.search(r"[^\W_]", w))]):
                 at = len(novel[:at].rstrip("_ \n")) - len(mark)
             at = len(novel[:at].rstrip("_ \n"))
-        spaced = []
+        spaced: list[tuple[str, str]] = []
         for word in words:
             gap = usual_gap(before, word)
             if not novel and not spaced and "”" in before + word.replace("“", "”"):

@@ -12,7 +12,7 @@ import numpy as np
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import DOUBLE_MARKS, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, TITLES, bare
-from booknlp_lite.book.text import Bools, Ints, Tokens
+from booknlp_lite.book.text import Bools, Ints, Tokens, runs
 from booknlp_lite.nn.nodes import GENDERS, PERSON
 from booknlp_lite.stages.segment.chunks import Segments, segment
 from booknlp_lite.stages.segment.tokens import tokenize
@@ -139,7 +139,7 @@ def _names(tokens: Tokens, who: dict[str, int]) -> dict[tuple[int, int], int]:
     }
     in_name = tokens.where(lambda w: w[0].isupper() and (bare(w) in name_words or bare(w) in TITLES))
     found = {}
-    for start, end in np.flatnonzero(np.diff(in_name, prepend=False, append=False)).reshape(-1, 2).tolist():
+    for start, end in runs(in_name):
         key = tuple(map(bare, tokens.words(start, end)))
         if key in aliases or (len(key) > 1 and key[0] in TITLES):
             has_article = start > 0 and tokens.word(start - 1).lower() == "the"

@@ -73,7 +73,7 @@ def _chains(name: str, mentions: Iterable[tuple[int, int, int]]) -> Chains:
 
 
 def _gold_attention(pipeline: Pipeline, excerpt: litbank.Excerpt) -> list[str]:
-    """A gender for each characterizing word, by gold mentions and chains. LitBank has no parse, so it is ours."""
+    """A gender for each characterizing word, by gold chains. LitBank has no parse, so it is ours."""
     discourse = pipeline.read(excerpt.document, segments=excerpt.segments).discourse
     genders = excerpt.genders()
     heads = discourse.syntax.heads_of(excerpt.mentions[:, 0], excerpt.mentions[:, 1]).tolist()

@@ -53,7 +53,7 @@ def relations(traits: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 class PairScorer(nn.Module):
-    """Several scores for each pair of nodes: a product of the two, plus the first one's taste in relations."""
+    """Scores for each pair of nodes: a product of the two, plus the first one's taste in relations."""
 
     def __init__(self, width: int, n_scores: int, inner: int) -> None:
         super().__init__()
@@ -110,7 +110,7 @@ class Linker(nn.Module):
         vectors: float (batch, n_nodes, 3 * width), each node's first, head and last token
         traits:  float (batch, n_nodes, len(Trait)), 0 at padding
         returns logits, the first three (batch, node, other node):
-            pointer    a mention's antecedent, or the mention in narration of a quote's speaker; itself if none
+            pointer    a mention's antecedent, or a mention in narration of a quote's speaker; else itself
             same       whether the two are one entity
             addressee  whether the quote is spoken to the other
             form, gender, is_speech   (batch, n_nodes, ...)

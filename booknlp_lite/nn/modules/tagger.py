@@ -100,13 +100,15 @@ class Tagger(nn.Module):
         heads:     int   (n_rows, n_cells), the cells to score relations for; by default the likeliest
         """
         vectors = self.dropout(vectors * (sentences >= 0)[..., None])
+        arcs, relation = self.parser(vectors, sentences, heads)
         return TagScores(
             self.upos(vectors),
             self.xpos(vectors),
             self.lemma(vectors),
             self.supersense(vectors),
             self.event(vectors)[..., 0],
-            *self.parser(vectors, sentences, heads),
+            arcs,
+            relation,
             self.entities(vectors),
         )
 

@@ -4,44 +4,16 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from booknlp_lite.book.english import AFTER_A_HEAD
+from booknlp_lite.book.english import AFTER_A_HEAD, word_set
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.discourse import Discourse
 
 # These fit anyone, so they stand for one person only within a scene.
-_GENERAL = frozenset(
-    [
-        "man",
-        "woman",
-        "girl",
-        "boy",
-        "lady",
-        "gentleman",
-        "fellow",
-        "child",
-        "person",
-        "creature",
-        "other",
-        "one",
-        "voice",
-        "another",
-        "latter",
-        "former",
-        "speaker",
-        "companion",
-        "friend",
-        "lad",
-        "youth",
-        "visitor",
-        "guest",
-        "somebody",
-        "someone",
-        "first",
-        "second",
-        "third",
-    ]
+_GENERAL = word_set(
+    """man woman girl boy lady gentleman fellow child person creature other one voice another latter former
+    speaker companion friend lad youth visitor guest somebody someone first second third"""
 )
 _SCENE_TOKENS = 3000
 _RECURRING_MENTIONS = 6
@@ -82,7 +54,8 @@ def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
     """The describing mentions of each unnamed person who speaks or recurs."""
     graph, guess = discourse.graph, follow_pointers(discourse, anchor).best
     is_single = discourse.is_person & ~discourse.is_plural & ~discourse.is_pronoun("we", "they")
-    describes = is_single & ~discourse.is_pronoun() & (anchor < 0)
+    # In speech, "sir" and "your mother" change with the speaker, so only narration's descriptions count.
+    describes = is_single & ~discourse.is_pronoun() & (anchor < 0) & (discourse.quote < 0)
     chain = list(range(len(graph)))
     pointed = graph.pointer_node[:, 0]
     for node, target in enumerate(pointed.tolist()):

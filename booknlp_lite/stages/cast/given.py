@@ -77,8 +77,8 @@ class GivenCast:
         for node in np.flatnonzero(
             discourse.is_person & ~discourse.is_pronoun() & (anchor < 0) & bool(rows)
         ).tolist():
-            if len(bearers := rows.get(description_of(discourse, node), ())) == 1:
-                (anchor[node],) = bearers
+            if len(bearers := rows.get(description_of(discourse, node), set())) == 1:
+                anchor[node] = min(bearers)
 
 
 def _aliases(row: CastRow) -> tuple[str, ...]:

@@ -7,8 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from booknlp_lite.book.english import AFTER_A_HEAD, MENS_TITLES, PRONOUNS, TITLES, WOMENS_TITLES, bare
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.english import (
+    AFTER_A_HEAD,
+    MENS_TITLES,
+    PRONOUNS,
+    TITLES,
+    WOMENS_TITLES,
+    bare,
+    word_set,
+)
+from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import PROP
 from booknlp_lite.stages.discourse import Discourse
 
@@ -29,42 +37,12 @@ _ONE_TITLE = {
     for variant in group.split()
 }
 _PARTICLES = frozenset({"de", "du", "des", "la", "le", "van", "von", "der", "di", "da", "del"})
-_NOT_NAMES = frozenset(
-    [
-        "the",
-        "a",
-        "an",
-        "this",
-        "that",
-        "poor",
-        "dear",
-        "dearest",
-        "darling",
-        "old",
-        "young",
-        "little",
-        "good",
-        "sweet",
-        "oh",
-        "o",
-        "ah",
-        "yes",
-        "no",
-        "well",
-        "and",
-        "but",
-        "why",
-        "now",
-        "esq",
-        "esquire",
-        "jr",
-        "sr",
-        "junior",
-        "senior",
-        "'s",
-    ]
+_NOT_NAMES = word_set(
+    """the a an this that poor dear dearest darling old young little good sweet oh o ah yes no well and but
+    why now esq esquire jr sr junior senior 's"""
 )
-_OATHS = frozenset({"god", "heaven", "heavens", "jove", "providence", "gad", "gawd", "almighty", "christ"})
+# Oaths, and titles that never serve as a name.
+_NOBODY = word_set("god heaven heavens jove providence gad gawd almighty christ lord mr mrs miss ms sir")
 
 
 class Name(NamedTuple):
@@ -87,19 +65,15 @@ class Names:
     gender: Floats  # (n, 2) she and he, from the title or else the linker's reading of its mentions.
 
 
-def parse_name(words: list[str], common: frozenset[str] = frozenset()) -> tuple[Name, str] | None:
-    """The name in a phrase and its spelling. `common` has words that are capitalized only by position."""
+def parse_name(words: list[str], ordinary: Container[str] = ()) -> tuple[Name, str] | None:
+    """The name in a phrase, and its spelling. `ordinary` words have a capital only to open a sentence."""
     end = next((i for i, word in enumerate(words) if i and word.lower() in AFTER_A_HEAD), len(words))
-    while end and (
-        not words[end - 1][0].isalpha() or bare(words[end - 1]) in _NOT_NAMES or words[end - 1] == "s"
-    ):
+    while end and (not words[end - 1][0].isalpha() or words[end - 1] == "s" or _is_ornament(words, end - 1)):
         end -= 1
     start = end
-    while start and _is_in_name(words[start - 1], is_last=start == end):
+    while start and not _is_ornament(words, start - 1) and _is_in_name(words[start - 1], start == end):
         start -= 1
-    if end - start > 1 and start == 0 and words[0].lower() in common and bare(words[0]) not in TITLES:
-        start += 1
-    while start < end and words[start] in _PARTICLES:
+    while start < end - 1 and (words[start] in _PARTICLES or words[start] in ordinary):
         start += 1
     if start == end:
         return None
@@ -109,42 +83,48 @@ def parse_name(words: list[str], common: frozenset[str] = frozenset()) -> tuple[
         n_titles -= 1
     gendered = [title for title in parts[:n_titles] if title in WOMENS_TITLES | MENS_TITLES]
     title = (gendered or parts[:n_titles] or [""])[0]
+    rest = parts[n_titles:]
+    if not rest and len(words) > end + 1 and words[end] == "of" and words[end + 1][0].isupper():
+        rest, end = [bare(words[end + 1])], end + 2  # The Duke of Omnium.
     spelling = " ".join(word.title() if word.isupper() else word for word in words[start:end])
-    if words[end : end + 1] == ["of"] and n_titles == len(parts):  # The Duke of Omnium.
-        place = [word for word in words[end + 1 : end + 3] if word[0].isupper()]
-        parts, spelling = (
-            parts + [bare(word) for word in place],
-            " of ".join([spelling, " ".join(place)][: 1 + bool(place)]),
-        )
-    if start and words[start - 1].lower() == "the":
-        spelling = f"the {spelling}"
-    rest = tuple(part for part in parts[n_titles:] if part not in _PARTICLES) or tuple(parts[n_titles:])
-    return Name(_ONE_TITLE.get(title, title), rest), spelling
+    article = "the " if start and words[start - 1].lower() == "the" else ""
+    rest = [part for part in rest if part not in _PARTICLES] or rest
+    return Name(_ONE_TITLE.get(title, title), tuple(rest)), article + spelling
 
 
-def _is_in_name(word: str, *, is_last: bool) -> bool:
-    if bare(word) in _NOT_NAMES or word.lower() in PRONOUNS:
-        return is_last is False and len(word) == 2 and word[1] == "."
-    return (
-        word[0].isupper()
-        or word[:2] in ("d'", "d’")
-        or (not is_last and (word in _PARTICLES or word in TITLES))
-    )
+def _is_ornament(words: list[str], i: int) -> bool:
+    """The first word of "Young Vane" is one, but not the last of "Mr. Young", nor an initial."""
+    if words[i][0].isupper() and (words[i][1:] == "." or (i and bare(words[i - 1]) in TITLES)):
+        return False
+    return bare(words[i]) in _NOT_NAMES or words[i].lower() in PRONOUNS
+
+
+def _is_in_name(word: str, is_last: bool) -> bool:
+    joins = not is_last and (word in _PARTICLES or word in TITLES)
+    return word[0].isupper() or word[:2] in ("d'", "d’") or joins
+
+
+def _ordinary_words(discourse: Discourse) -> set[str]:
+    """The "Presently" of "Presently Ann came", but not "Frank", even in a book that has "frank" too."""
+    tokens, n = discourse.tokens, len(discourse.tokens.spellings)
+    is_proper = discourse.syntax.has_upos("PROPN")
+    follows_word = np.append(False, tokens.is_word[:-1]) & ~discourse.segments.starts_sentence
+    n_proper, n_within = (np.bincount(tokens.spelling_id[w], minlength=n) for w in (is_proper, follows_word))
+    spellings = set(tokens.spellings)
+    return {
+        word
+        for word, proper, within in zip(tokens.spellings, n_proper, n_within, strict=True)
+        if word.istitle() and not within and bare(word) not in TITLES
+        if not proper or word.lower() in spellings
+    }
 
 
 def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
     """A `given` name is a person's, whatever the tagger takes it for."""
     graph, tokens = discourse.graph, discourse.tokens
-    common = frozenset(word for word in tokens.spellings if word.islower())
+    ordinary = _ordinary_words(discourse)
     capitals = np.append(0, np.cumsum(tokens.where(lambda word: word[0].isupper())))
     has_capital = capitals[graph.end_token] > capitals[graph.start_token]
-    words_before = np.append(0, np.cumsum(tokens.is_word))
-    sentence_start = np.flatnonzero(discourse.segments.starts_sentence)[
-        discourse.segments.sentence_id[graph.start_token]
-    ]
-    opens = (words_before[graph.start_token] == words_before[sentence_start]) | ~tokens.is_word[
-        graph.start_token - 1
-    ]
 
     parsed: dict[tuple[str, ...], tuple[Name, str] | None] = {}
     found: dict[Name, list[tuple[int, str]]] = {}
@@ -152,27 +132,26 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
     for node in np.flatnonzero(has_capital & (graph.kind >= 0) & ~discourse.is_pronoun()).tolist():
         words = tuple(discourse.words(node))
         if words not in parsed:
-            parsed[words] = parse_name(list(words), common)
+            parsed[words] = parse_name(list(words), ordinary)
         if (result := parsed[words]) is None:
             continue
         name, spelling = result
-        if (
-            graph.form[node] != PROP
-            and len(words) == 1
-            and opens[node]
-            and words[0].lower() in common
-            and not name.title
-        ):
+        if graph.form[node] != PROP and spelling in ordinary:
             continue
         if name not in given and (not discourse.is_person[node] or discourse.is_plural[node]):
             elsewhere[name] += 1
         elif words[0].lower() not in ("a", "an") or graph.form[node] == PROP:
             found.setdefault(name, []).append((node, spelling))
 
+    follows_in = np.append(False, tokens.among({"in", "at", "into", "near"}))
+    follows_in[1:] &= ~np.append(
+        False,
+        tokens.where(lambda word: word.lower().startswith(("look", "glanc", "star", "gaz", "smil", "laugh"))),
+    )[:-1]
     names = [
         name
         for name, uses in found.items()
-        if name in given or _is_someone(name, uses, elsewhere[name], discourse)
+        if name in given or _is_someone(name, uses, elsewhere[name], follows_in, discourse)
     ]
     names.sort(key=lambda name: -len(found[name]))
     of_node = np.full(len(graph), -1)
@@ -193,11 +172,17 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
     )
 
 
-def _is_someone(name: Name, uses: list[tuple[int, str]], n_elsewhere: int, discourse: Discourse) -> bool:
-    """A place or a family that the tagger now and then takes for a person is outvoted by its other mentions."""
-    if len(uses) < n_elsewhere or (len(name.words) == 1 and name.words[0] in _OATHS):
+def _is_someone(
+    name: Name, uses: list[tuple[int, str]], n_elsewhere: int, follows_in: Bools, discourse: Discourse
+) -> bool:
+    """A place or a family that the tagger sometimes takes for a person is outvoted by its other mentions."""
+    speaks = (discourse.tagged_quote[[node for node, _ in uses]] >= 0).sum() >= 2
+    if (len(uses) < n_elsewhere and not speaks) or " ".join((name.title, *name.words)).strip() in _NOBODY:
         return False
     nodes = [node for node, _ in uses]
+    is_located = follows_in[discourse.graph.start_token[nodes]].mean() > 0.3
+    if is_located and not name.title and not discourse.is_subject[nodes].mean() > 0.25:
+        return False  # People are seldom "in" or "at".
     if name.words and (discourse.graph.form[nodes] == PROP).mean() >= 0.5:
         return True
     # "Mother" and "Doctor" are whoever is spoken to, unless the narration takes them up as a name.

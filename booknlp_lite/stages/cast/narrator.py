@@ -3,13 +3,16 @@
 A narrator is the one whom others call by name, and whom the narration never does.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints, covering, run_ids, starts_run
+from booknlp_lite.stages.cast.given import GivenCast
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.graph import REACH, probability_of
 
-NAMELESS = -2
+NAMELESS = -1
 _SECTION_TOKENS = 4000
 # First-person novels have 2 to 6 of "I", "me" and "my" in 100 words of narration; chatty authors, under 0.3.
 _FIRST_PERSON_RATE = 0.008
@@ -17,7 +20,27 @@ _SWITCH_COST = 6.0
 _MOST_CANDIDATES = 12
 
 
-def sections_of(discourse: Discourse) -> Ints:
+class Narration(NamedTuple):
+    pronouns: Ints  # The nodes that are a narrator's "I".
+    told_by: Ints  # For each, the group of names that is that narrator's, or NAMELESS.
+    other_names: list[int]  # More groups that are a lone narrator's.
+
+
+def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narration:
+    pronouns = _narrating_pronouns(discourse, is_certain=bool(given.narrators))
+    if not len(pronouns):
+        return Narration(pronouns, pronouns, [])
+    anchor = np.where(np.isin(anchor, given.not_narrators), -1, anchor)
+    named, evidence = _name_evidence(discourse, pronouns, anchor)
+    told_by = _narrators(discourse, pronouns, (named, anchor[named], evidence), given.narrators)
+    # A narrator's given name and surname may never stand together, since the narration uses neither.
+    total, count = np.bincount(anchor[named], evidence), np.bincount(anchor[named])
+    others = np.flatnonzero((total >= 2) & (total >= 0.4 * count)).tolist()
+    is_alone = (told_by == told_by[0]).all() and told_by[0] != NAMELESS
+    return Narration(pronouns, told_by, [other for other in others if is_alone and other != told_by[0]])
+
+
+def _sections_of(discourse: Discourse) -> Ints:
     """For each token, its chapter or, in a long one, its part."""
     chapter = discourse.tokens.chapter_id
     chapter_start = np.searchsorted(chapter, chapter)
@@ -26,15 +49,15 @@ def sections_of(discourse: Discourse) -> Ints:
     return run_ids(starts_run(chapter) | starts_run(part))
 
 
-def narrating_pronouns(discourse: Discourse) -> Ints:
+def _narrating_pronouns(discourse: Discourse, *, is_certain: bool) -> Ints:
     """The nodes that are a narrator's "I": none, if the book has only letters or its author's asides."""
     graph, tokens = discourse.graph, discourse.tokens
-    own = discourse.is_pronoun("i") & ~discourse.is_in_marks
+    is_own = discourse.is_pronoun("i") & ~discourse.is_in_marks
     alone = np.bincount(tokens.paragraph_id, tokens.is_word)[discourse.paragraph] <= 2  # "CHAPTER I".
-    own = np.flatnonzero(own & ~alone)
-    if not len(own):
+    own = np.flatnonzero(is_own & ~alone)
+    if is_certain or not len(own):
         return own
-    section = sections_of(discourse)
+    section = _sections_of(discourse)
     is_narration = tokens.is_word & (covering(discourse.segments.quotes, np.arange(len(tokens))) < 0)
     n_words = np.bincount(section, is_narration)
     at = section[graph.start_token[own]]
@@ -48,7 +71,7 @@ def narrating_pronouns(discourse: Discourse) -> Ints:
     return own if share > 0.75 else own[is_first_person[at]]
 
 
-def name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[Ints, Floats]:
+def _name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[Ints, Floats]:
     """Each named mention, and how much it says that its bearer is the narrator there."""
     graph = discourse.graph
     named = np.flatnonzero(anchor >= 0)
@@ -75,16 +98,18 @@ def name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[I
     return named, evidence
 
 
-def narrators(discourse: Discourse, pronouns: Ints, anchor: Ints, candidates: list[int] | None) -> Ints:
-    """For each of `pronouns`, its character or NAMELESS. A cast file's narrators are the only `candidates`."""
-    named, evidence = name_evidence(discourse, pronouns, anchor)
-    section = sections_of(discourse)[discourse.graph.start_token]
-    if candidates is None:
-        support = np.bincount(anchor[named], evidence.clip(min=0))
+def _narrators(
+    discourse: Discourse, pronouns: Ints, names: tuple[Ints, Ints, Floats], candidates: list[int]
+) -> Ints:
+    """The best path through the sections. `names` has each named mention, its group and its evidence."""
+    named, bearer, evidence = names
+    section = _sections_of(discourse)[discourse.graph.start_token]
+    if not candidates:
+        support = np.bincount(bearer, evidence.clip(min=0))
         candidates = [NAMELESS, *np.argsort(-support, kind="stable")[:_MOST_CANDIDATES].tolist()]
     n_sections = int(section.max()) + 1
     scores = np.column_stack(
-        [np.bincount(section[named], evidence * (anchor[named] == c), n_sections) for c in candidates]
+        [np.bincount(section[named], evidence * (bearer == c), n_sections) for c in candidates]
     )
     scores -= 0.03 * (np.array(candidates) != NAMELESS)
     scores[0] -= 0.7 * (np.array(candidates) != NAMELESS)

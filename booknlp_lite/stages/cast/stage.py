@@ -6,52 +6,96 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from booknlp_lite.book.cast import Character
-from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.book.text import Ints
+from booknlp_lite.nn.decode import sigmoid
+from booknlp_lite.stages.analysis import SHARED, Analysis
 from booknlp_lite.stages.beliefs import Beliefs
-from booknlp_lite.stages.cast.aliases import NamePairs, cluster_names
+from booknlp_lite.stages.cast.aliases import NamePairs
 from booknlp_lite.stages.cast.descriptions import description_of, find_described, follow_pointers
 from booknlp_lite.stages.cast.given import GivenCast
+from booknlp_lite.stages.cast.grouping import SURE, PersonPairs, gather, odds_of
 from booknlp_lite.stages.cast.names import Names, find_names
-from booknlp_lite.stages.cast.narrator import NAMELESS, name_evidence, narrating_pronouns, narrators
+from booknlp_lite.stages.cast.narrator import find_narration
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.stage import BookStage, Layer
+
+_CAUTION = 0.7  # Log-odds. Two people made one spoil both; one made two can be added up again.
+
+
+class FirstRound:
+    """Names gathered into groups, and then the described people, before the groups are compared."""
+
+    def __init__(self, discourse: Discourse, given: GivenCast, ranker: Ranker) -> None:
+        self.names = names = find_names(discourse, given.names)
+        name_pairs = NamePairs(names, discourse)
+        self.listed, self.name_odds = given.groups(names), odds_of(name_pairs, ranker)
+        self.groups = gather(self.name_odds, names.count, name_pairs.conflict, self.listed)
+        self.anchor = _membership(self.groups, len(names.names))[names.of_node]
+        given.anchor_descriptions(self.anchor)
+        self.narration = find_narration(discourse, self.anchor, given)
+        with_narrator = self.anchor.copy()
+        with_narrator[self.narration.pronouns] = len(
+            self.groups
+        )  # So that what describes them is no one new.
+        for person, nodes in enumerate(find_described(discourse, with_narrator), len(self.groups)):
+            self.anchor[nodes] = person
+        self.pairs = PersonPairs(discourse, self.anchor, self.groups, name_pairs, self.name_odds)
 
 
 @dataclass(frozen=True)
 class FindCast(BookStage):
     requires = frozenset({Layer.TAGS, Layer.LINKS})
     provides = frozenset({Layer.CAST})
-    ranker: Ranker
+    name_ranker: Ranker
+    person_ranker: Ranker
 
     def run(self, book: Analysis) -> Analysis:
         discourse = book.discourse
         given = GivenCast(book.given_cast, discourse)
-        names = find_names(discourse, given.names)
-        pairs = NamePairs(names, discourse)
-        listed = given.groups(names)
-        groups, odds = cluster_names(pairs, self.ranker, listed)
-        cast = [_named(group, names) for group in groups]
+        first = FirstRound(discourse, given, self.name_ranker)
+        pairs, names, listed = first.pairs, first.names, first.listed
+        pronouns, told_by, other_names = first.narration
+        narrating = {*told_by.tolist(), *other_names}
+        # A narrator's name is called out and never answered to by name, which would mislead the ranker.
+        odds = {
+            pair: value - _CAUTION * (not pairs.share_a_word(*pair))
+            for pair, value in odds_of(pairs, self.person_ranker).items()
+            if not {*pair} & narrating
+        }
+        odds |= {(min(other, told_by[0]), max(other, told_by[0])): SURE for other in other_names}
+        people = gather(odds, pairs.count, pairs.conflict, [[row] for row in range(len(listed))])
+        character_of = _membership(people, len(pairs.count))
+        anchor = character_of[first.anchor]
+        groups = [
+            sorted(n for p in parts if p < len(first.groups) for n in first.groups[p]) for parts in people
+        ]
+        cast = [
+            _named(group, names)
+            if group or i < len(listed)
+            else _described(discourse, np.flatnonzero(anchor == i))
+            for i, group in enumerate(groups)
+        ]
         cast[: len(listed)] = given.characters(cast)
+        _add_narrators(cast, anchor, pronouns, character_of[told_by])
         bearer = np.full(len(names.names) + 1, -1)
-        for character, group in reversed(list(enumerate(groups))):
-            bearer[group] = character
-        anchor = bearer[names.of_node]
-        given.anchor_descriptions(anchor)
-        _add_narrators(discourse, cast, anchor, given)
-        for nodes in find_described(discourse, anchor):
-            anchor[nodes] = len(cast)
-            cast.append(_described(discourse, nodes))
         bearer[names.of_node] = np.where(names.of_node >= 0, anchor, -1)
         return replace(
             book,
             cast=cast,
             anchor=anchor,
             name_id=names.of_node,
-            namesakes=_namesakes(pairs, odds, bearer, listed),
+            namesakes=_namesakes(first.name_odds, bearer, listed),
             who=follow_pointers(discourse, anchor),
         )
+
+
+def _membership(groups: list[list[int]], n: int) -> Ints:
+    """The first group of each of `n` members, and then -1 for the index -1."""
+    group_of = np.full(n + 1, -1)
+    for group, members in reversed(list(enumerate(groups))):
+        group_of[members] = group
+    return group_of
 
 
 def _named(group: list[int], names: Names) -> Character:
@@ -79,52 +123,31 @@ def _named(group: list[int], names: Names) -> Character:
     return Character(name=shown, aliases=aliases)
 
 
-def _described(discourse: Discourse, nodes: list[int]) -> Character:
-    descriptions = Counter(description_of(discourse, node) for node in nodes)
+def _described(discourse: Discourse, nodes: Ints) -> Character:
+    descriptions = Counter(description_of(discourse, node) for node in nodes.tolist())
     name = max(descriptions, key=lambda text: descriptions[text] + 1.5 * text.startswith("the "))
     return Character(name=name, is_named=False)
 
 
-def _add_narrators(discourse: Discourse, cast: list[Character], anchor: Ints, given: GivenCast) -> None:
-    """Changes `cast` and `anchor`."""
-    if given.narrators:
-        pronouns = np.flatnonzero(discourse.is_pronoun("i") & ~discourse.is_in_marks)
-    else:
-        pronouns = narrating_pronouns(discourse)
-    if not len(pronouns):
-        return
-    eligible = np.where(np.isin(anchor, given.not_narrators), -1, anchor)
-    told_by = narrators(discourse, pronouns, eligible, given.narrators or None)
-    if (told_by == NAMELESS).any():
-        told_by[told_by == NAMELESS] = len(cast)
+def _add_narrators(cast: list[Character], anchor: Ints, pronouns: Ints, told_by: Ints) -> None:
+    """Changes `cast` and `anchor`. `told_by` is -1 for a narrator without a name."""
+    if (told_by < 0).any():
+        told_by = np.where(told_by < 0, len(cast), told_by)
         cast.append(Character(name="the narrator", is_named=False))
     anchor[pronouns] = told_by
     tellers, n_pronouns = np.unique(told_by, return_counts=True)
     for character in tellers[n_pronouns >= 0.08 * len(pronouns)].tolist():  # More than a letter or two.
         cast[character] = replace(cast[character], is_narrator=True)
-    if len(tellers) == 1 and cast[tellers[0]].is_named:
-        _join_other_names(discourse, cast, anchor, pronouns)
 
 
-def _join_other_names(discourse: Discourse, cast: list[Character], anchor: Ints, pronouns: Ints) -> None:
-    """A narrator's given name and surname may never stand together, since the narration uses neither."""
-    narrator = int(anchor[pronouns[0]])
-    named, evidence = name_evidence(discourse, pronouns, np.where(discourse.is_pronoun(), -1, anchor))
-    total, count = np.bincount(anchor[named], evidence), np.bincount(anchor[named])
-    for other in np.flatnonzero((total >= 2) & (total >= 0.5 * count)).tolist():
-        if other != narrator and not cast[other].is_given:
-            anchor[anchor == other] = narrator
-            cast[narrator] = replace(cast[narrator], aliases=cast[narrator].aliases + cast[other].aliases)
-
-
-def _namesakes(pairs: NamePairs, odds: Floats, bearer: Ints, listed: list[list[int]]) -> Beliefs:
+def _namesakes(odds: dict[tuple[int, int], float], bearer: Ints, listed: list[list[int]]) -> Beliefs:
     """Besides its usual bearer, who else a name might mean: "Miss Vane" passes from sister to sister."""
-    one, other = np.concatenate([pairs.pairs, pairs.pairs[:, ::-1]]).T
+    one, other = np.array([*odds, *(pair[::-1] for pair in odds)], int).reshape(-1, 2).T
     shared = np.array(
         [(name, character) for character, group in enumerate(listed) for name in group], int
     ).reshape(-1, 2)
     names, characters = np.append(one, shared[:, 0]), np.append(bearer[other], shared[:, 1])
-    weights = np.append(1 / (1 + np.exp(-np.tile(odds, 2))), np.ones(len(shared)))
+    weights = np.append(sigmoid(np.tile(list(odds.values()), 2)), np.full(len(shared), SHARED))
     return Beliefs.summed(
         len(bearer) - 1, names, np.where(characters == bearer[names], -1, characters), weights
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.text import Floats, Ints, starts_run
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.beliefs import Beliefs
@@ -63,9 +63,14 @@ class Evidence:
 
     def __init__(self, book: Analysis) -> None:
         self.book, self.discourse, self.graph = book, book.discourse, book.discourse.graph
-        self.anchors = np.flatnonzero(book.anchor >= 0)
+        # A narrator says "I" where another hero would mostly be "he", so only the first in a paragraph
+        # counts as naming them. Otherwise they would seem to crowd out everyone else.
+        is_anchor = book.anchor >= 0
+        own = np.flatnonzero(is_anchor & self.discourse.is_pronoun("i"))
+        is_anchor[own] = starts_run(self.discourse.paragraph[own]) & self.discourse.is_subject[own]
+        self.anchors = np.flatnonzero(is_anchor)
         in_speech = self.discourse.quote >= 0
-        self._source = np.select([self.graph.kind == QUOTE, book.anchor >= 0, in_speech], [3, 0, 2], 1)
+        self._source = np.select([self.graph.kind == QUOTE, is_anchor, in_speech], [3, 0, 2], 1)
         self._anchored = Occurrences(self.anchors, book.anchor[self.anchors])
         narrated = self.anchors[~in_speech[self.anchors]]
         self._narrated = Occurrences(narrated, book.anchor[narrated])
@@ -110,7 +115,9 @@ class Evidence:
                 rows[part], n_candidates, favoured[part]
             )
         graph, who = self.graph, self.book.who
-        pointed = [who.of(self._pointer_node[rows, k], candidates) * (graph.pointer[rows, k] * (graph.pointer_offset[rows, k] != 0))[:, None] for k in range(graph.pointer.shape[1])]  # fmt: skip
+        outward = graph.pointer[rows] * (graph.pointer_offset[rows] != 0)
+        targets = zip(self._pointer_node[rows].T, outward.T, strict=True)
+        pointed = [who.of(nodes, candidates) * weight[:, None] for nodes, weight in targets]
         is_she, *profile = np.moveaxis(self._profiles[candidates], -1, 0)
         gender = graph.gender[rows]
         return candidates, [

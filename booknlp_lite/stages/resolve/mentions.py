@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from booknlp_lite.book.text import Ints
+from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.nodes import PROP
-from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.analysis import SHARED, Analysis
 from booknlp_lite.stages.ranker import Questions, stack_features
 from booknlp_lite.stages.resolve.evidence import Evidence
 from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
@@ -28,6 +28,16 @@ class RankMentions(RankingStage):
         for rows in in_parts(asked):
             candidates, features = mentions.questions(rows)
             yield Questions(rows, candidates, stack_features(features, candidates.shape))
+
+    def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
+        """What a cast file gives to one character is not in doubt."""
+        anchor = book.anchor[rows]
+        is_given = np.array([*(character.is_given for character in book.cast), False])[anchor]
+        is_shared = book.namesakes.weight[book.name_id[rows], 0] >= SHARED
+        certain = (is_given & ~is_shared & ~book.discourse.is_pronoun()[rows])[:, None]
+        return super().record(
+            book, rows, candidates, np.where(certain, candidates == anchor[:, None], probabilities)
+        )
 
 
 class _Mentions:
@@ -81,7 +91,7 @@ class _Mentions:
         favoured = [
             anchor,
             np.where(
-                name[:, None] >= 0, book.namesakes.character[name, :1], self._usual.character[usage, :1]
+                name[:, None] >= 0, book.namesakes.character[name, :2], self._usual.character[usage, :2]
             ),
             np.where(
                 is_i,
@@ -90,6 +100,9 @@ class _Mentions:
             ),
         ]
         candidates, features = self._evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
+        is_namesake = book.namesakes.of(name, candidates) > 0
+        # A name means one of those who bear it, whatever the links say.
+        candidates = np.where((name[:, None] < 0) | (candidates == anchor) | is_namesake, candidates, -1)
         speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
         others_uses = self._n_uses[usage] - 1
         usual = (self._usual.of(usage, candidates) - who.of(rows, candidates)).clip(min=0)

@@ -58,7 +58,7 @@ def _genders(book: Analysis, who: Ints, is_quote: Bools) -> list[str]:
     discourse, n = book.discourse, len(book.cast)
 
     def total(nodes: Bools, weights: Floats) -> Floats:
-        return np.bincount(who[nodes] + 1, weights[nodes], n + 1)[1:]
+        return np.bincount(who[nodes] + 1, weights[nodes], n + 1)[1:].astype(float)
 
     votes = np.column_stack([total(discourse.is_pronoun(g), book.who.confidence) for g in GENDERS]).astype(
         float

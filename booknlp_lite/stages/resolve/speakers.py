@@ -76,6 +76,7 @@ class Conversation:
             (self._turn_heard, (-2, -1, 0, 1, 2)),
         ):
             features += [beliefs.of(near[offset], candidates).clip(max=1.5) for offset in offsets]
+        features += self._by_parity(turn, near, candidates)
         for offset in (-1, 0, 1, 2):
             features += [self._paragraphs_before[near[offset]], self._tokens_before[near[offset]]]
         for offset in (-2, -1, 1, 2):
@@ -102,6 +103,18 @@ class Conversation:
             *self._as_tag.gaps(rows, candidates),
             self._as_tag.count(rows, candidates, 300, 300),
         ]
+
+    def _by_parity(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[Floats]:
+        """In a long exchange the last tag may be a dozen turns back, and it still says whose turn this is."""
+        exchange = np.append(self._discourse.exchange, -1)
+        for beliefs in (self._tag, self._called):
+            for first, step in ((-1, -2), (-2, -2), (1, 2), (2, 2)):
+                total, left = np.zeros(candidates.shape, np.float32), np.ones(len(turn), np.float32)
+                for offset in range(first, 13 * step // 2, step):
+                    left *= exchange[near[offset]] == exchange[turn]
+                    total += left[:, None] * beliefs.of(near[offset], candidates).clip(max=1)
+                    left *= 0.9 - 0.7 * beliefs.weight[near[offset], 0].clip(max=1)
+                yield total
 
     def _same(self, nodes: Ints, others: Ints) -> Floats:
         gap = np.abs(nodes - others)
@@ -154,7 +167,7 @@ class RankSpeakers(RankingStage):
 
 
 class RankAddressees(RankSpeakers):
-    """Several people can be addressed at once, so each candidate is weighed against nobody, not its rivals."""
+    """Several can be addressed at once, so each candidate is weighed against nobody, not its rivals."""
 
     requires = frozenset({Layer.SPEAKERS})
     provides = frozenset({Layer.ADDRESSEES})

@@ -1,6 +1,7 @@
 """Paragraphs and chapters, from line breaks and headings."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def paragraph_starts(text: str, spans: Ints) -> Bools:
     if wrap > _WIDEST_WRAP or (not is_blank.any() and ends_sentence.all()):
         is_break = np.ones(len(following), bool)
     elif is_blank.mean() < 0.01:
-        # Wrapped lines with no blank one between paragraphs: the last line falls short, or the next is set in.
+        # No blank line between paragraphs: the last line falls short, or the next is set in.
         is_break = is_blank | (widths < wrap / 2) | (ends_sentence & (is_indented | (widths < wrap - 10)))
     else:
         is_break = is_blank
@@ -64,7 +65,7 @@ def chapter_starts(document: Document, spans: Ints, paragraphs: Bools) -> Bools:
         return starts
     edges = [*np.flatnonzero(paragraphs).tolist(), len(spans)]
     previous = -_LONGEST_HEADING
-    for first, end in zip(edges, edges[1:], strict=False):
+    for first, end in pairwise(edges):
         if end - first <= _LONGEST_HEADING and _HEADING.match(
             document.text, spans[first, 0], spans[end - 1, 1]
         ):

@@ -1,0 +1,105 @@
+"""The torch definition, against its export and in training."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+
+from booknlp_lite.book.document import Document
+from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, model_folder
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.modules.pretrained import add_adapters, load_adapters, stored_adapters
+from booknlp_lite.nn.predictor import Predictor
+from booknlp_lite.nn.torch_runtime import TorchRuntime
+from booknlp_lite.readers import SAMPLE
+from booknlp_lite.stages.segment.chunks import segment
+from booknlp_lite.train import loop
+from booknlp_lite.train.batches import Batches
+from booknlp_lite.train.distil import labelled_by
+from booknlp_lite.train.examples import Example, Pack, write_pack
+from booknlp_lite.train.losses import losses
+
+FOLDER = model_folder("fast")
+VOCABULARY = (FOLDER / TOKENIZER).read_text(encoding="utf-8")
+SEGMENTS = segment(Document(book_id="test", text=SAMPLE.read_text(encoding="utf-8")))
+
+
+def test_the_two_runtimes_agree(pipeline):
+    config, passage = pipeline.predictor.config, SEGMENTS.passage(0, len(SEGMENTS.tokens))
+    in_torch = Predictor(config, VOCABULARY, TorchRuntime(Network(config).load(FOLDER / WEIGHTS)))
+    _, mentions = in_torch.tag(passage, in_torch.encode(passage))
+    choices = []
+    for predictor in (pipeline.predictor, in_torch):
+        vectors = predictor.encode(passage)
+        tags, found = predictor.tag(passage, vectors)
+        links = predictor.link(passage, vectors, mentions)
+        edges = [np.isin(np.arange(len(passage) + 1), found[:, side]) for side in (0, 1)]
+        layers = [tags.upos, tags.lemma[:, 0], tags.head, tags.relation, tags.supersense, tags.event > 0.5]
+        choices.append([np.concatenate([*layers, *edges]), links.same > 0])
+    for ours, theirs in zip(*choices, strict=True):
+        assert (ours == theirs).mean() >= 0.99
+
+
+def test_no_weight_can_saturate_a_processor_without_vnni():
+    weights = load_file(FOLDER / WEIGHTS)
+    linear = [name for name in weights if weights.get(f"{name}_scale", np.zeros((0, 0))).ndim == 1]
+    assert len(linear) > 50
+    assert max(2 * 255 * int(np.abs(weights[name]).max()) for name in linear) < 2**15
+
+
+@pytest.fixture(scope="module")
+def lessons(pipeline, tmp_path_factory):
+    passages = (Example(passage=SEGMENTS.passage(*cut)) for cut in islice(SEGMENTS.cuts(120), 3))
+    path = tmp_path_factory.mktemp("pack") / "labelled.arrow"
+    write_pack(path, (labelled_by(pipeline.predictor, example) for example in passages))
+    return Pack(path)
+
+
+@pytest.fixture
+def tiny(pipeline):
+    config = pipeline.predictor.config
+    bert = config.bert | {
+        "hidden_size": 24,
+        "num_hidden_layers": 1,
+        "intermediate_size": 24,
+        "hidden_dropout_prob": 0,
+    }
+
+    def make():
+        torch.manual_seed(0)
+        return Network(replace(config, bert=bert, attention_width=24, linker_layers=1))
+
+    return make
+
+
+def test_training_learns_and_resumes_where_it_stopped(tiny, lessons, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_CHECKPOINT_EVERY_S", 0)
+    batches = Batches(tiny().config, VOCABULARY, [(lessons, 3)], seed=0)
+    schedule = loop.Schedule(steps=8, rate=3e-3, head_rate=3e-3)
+    steps = list(loop.fit(whole := tiny(), batches, schedule, tmp_path / "whole"))
+    assert all(steps[-1].losses[name] < steps[0].losses[name] for name in ("upos", "head", "crf", "pointer"))
+    list(islice(loop.fit(tiny(), batches, schedule, tmp_path / "stopped"), 5))
+    resumed = tiny()
+    assert [s.number for s in loop.fit(resumed, batches, schedule, tmp_path / "stopped")] == [6, 7, 8]
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
+def test_an_unlabelled_layer_teaches_nothing(tiny, lessons):
+    events_only = [Example(passage=lessons[0].passage, event=lessons[0].event, mentions=lessons[0].mentions)]
+    batch = Batches(tiny().config, VOCABULARY, [(events_only, 1)], seed=0)[0]
+    found = losses(tiny(), batch, with_crf=True, tames_outliers=False)
+    assert [name for name, loss in found.items() if loss != 0] == ["event"]
+
+
+def test_stored_adapters_give_back_the_adapted_encoder(tiny):
+    add_adapters(adapted := tiny(), rank=2)
+    for name, parameter in adapted.named_parameters():
+        if name.endswith("up.weight"):
+            torch.nn.init.normal_(parameter)
+    load_adapters(restored := tiny(), stored_adapters(adapted))
+    inputs = torch.arange(40).view(1, 10, 4), torch.zeros(1, 10).long()
+    torch.testing.assert_close(restored.encoder(*inputs), adapted.encoder(*inputs))
+    assert not torch.allclose(restored.encoder(*inputs), tiny().encoder(*inputs))

@@ -1,0 +1,99 @@
+"""Short passages, and what any reader knows about them."""
+
+import pytest
+
+from booknlp_lite.readers import SAMPLE
+
+
+def speakers(book):
+    return [quote.speaker and quote.speaker.name for quote in book.quotes]
+
+
+def character_at(book, phrase, word):
+    start = book.text.index(phrase) + phrase.index(word)
+    return next(m.character for m in book.mentions if (m.start_char, m.text) == (start, word))
+
+
+@pytest.mark.parametrize("marks", ["“”", '""', "‘’", "''"])
+def test_an_untagged_reply_goes_to_the_other_speaker(annotate, marks):
+    lines = (
+        "<You have missed the coach,> said Miss Harrow.",
+        "<I meant to miss it,> said Mr. Vane.",
+        "<Then you may walk, sir.>",
+        "<I shall be glad to, Miss Harrow.>",
+    )
+    book = annotate(*(line.translate(str.maketrans("<>", marks)) for line in lines))
+    assert speakers(book) == ["Miss Harrow", "Mr. Vane"] * 2
+    assert [quote.addressees[0].name for quote in book.quotes] == ["Mr. Vane", "Miss Harrow"] * 2
+    assert character_at(book, "I meant", "I").name == "Mr. Vane"
+    assert character_at(book, "you may walk", "you").name == "Mr. Vane"
+
+
+def test_a_pronoun_in_a_tag_finds_its_speaker_by_gender(annotate):
+    book = annotate(
+        "Mrs. Oakley met Mr. Finch at the gate. She had been waiting for him since noon.",
+        "“You are late,” she said.",
+        "“The road was flooded,” he answered.",
+    )
+    assert speakers(book) == ["Mrs. Oakley", "Mr. Finch"]
+    assert {c.name: c.gender for c in book.characters} == {"Mrs. Oakley": "she", "Mr. Finch": "he"}
+
+
+def test_the_four_roles_and_negation(annotate):
+    book = annotate("Alice opened her bag. She was tired, and Mr. Vane helped her. She did not thank him.")
+    assert [(a.role, a.lemma, a.is_negated) for a in book.character("Alice").attributes] == [
+        ("agent", "open", False),
+        ("poss", "bag", False),
+        ("mod", "tired", False),
+        ("patient", "help", False),
+        ("agent", "thank", True),
+    ]
+
+
+def test_only_what_happens_is_an_event(annotate):
+    book = annotate(
+        "Tom opened the door and kissed Mary. He did not speak. To-morrow he would sail for Lisbon."
+    )
+    found = [(e.lemma, e.agent.name, e.patient and e.patient.name) for e in book.events]
+    assert found == [("open", "Tom", None), ("kiss", "Tom", "Mary")]
+
+
+def test_mentions_nest_and_places_stay_out_of_the_cast(annotate):
+    book = annotate("Margaret went up to London with her father, and they took a small house there.")
+    found = {(m.text, m.type, m.form) for m in book.mentions}
+    assert found >= {("London", "GPE", "PROP"), ("her father", "PER", "NOM"), ("her", "PER", "PRON")}
+    assert [c.name for c in book.characters] == ["Margaret"]
+
+
+def test_a_narrator_takes_the_name_that_others_call_them(annotate):
+    book = annotate(
+        "I had hardly taken off my coat when Mrs. Oakley came into my room and looked at me.",
+        "“You are wet through, Mr. Garland,” said Mrs. Oakley.",
+        "“I walked from the station,” said I.",
+        "“And why did you walk, Mr. Garland?”",
+        "“Because I had no money,” I answered, and I sat down by the fire.",
+        "“Then you shall have some soup, Mr. Garland,” she said, and I thanked her.",
+    )
+    assert [(c.name, c.gender) for c in book.characters if c.is_narrator] == [("Mr. Garland", "he")]
+    assert speakers(book) == ["Mrs. Oakley", "Mr. Garland"] * 2 + ["Mrs. Oakley"]
+
+
+def test_someone_known_only_by_a_description_can_speak(annotate):
+    book = annotate(
+        "A porter came along the platform with a lamp, and Miss Harrow stopped him.",
+        "“Has the train gone?” asked Miss Harrow.",
+        "“An hour ago,” said the porter.",
+    )
+    assert speakers(book) == ["Miss Harrow", "the porter"]
+
+
+def test_the_sample_has_the_cast_that_a_reader_finds(annotate):
+    book = annotate(SAMPLE.read_text(encoding="utf-8"))
+    assert book.character("Margaret") is book.character("Miss Ashdown")
+    assert book.character("Tom") is book.character("Tom Finch")
+    assert [book.character(name).gender for name in ("Margaret", "Tom", "Mr. Crowther")] == [
+        "she",
+        "he",
+        "he",
+    ]
+    assert not any(c.is_narrator or "Saltby" in c.name for c in book.characters)
