@@ -77,7 +77,7 @@ class Benchmark:
         """The whole command, start-up included."""
         folder, n_words = self._folder_of(texts)
         out = folder.with_suffix(".out")
-        cost = cost_of("-m", "booknlp_lite", "run", folder, "-o", out, "--device", "cpu", *options)
+        cost = cost_of("-m", "booknlp_lite", "run", folder, "-o", out, *options)
         size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
         self._report(label, n_words, cost, f", {size / n_words:.1f} bytes a word")
         return n_words / cost.seconds
@@ -113,7 +113,7 @@ class Benchmark:
 
             return call
 
-        pipeline = Pipeline(threads=1, device="cpu")
+        pipeline = Pipeline(threads=1)
         for part in ("encode", "tag", "link"):
             setattr(pipeline.predictor, part, timed(part, getattr(pipeline.predictor, part)))
         for stage in pipeline.stages:
@@ -169,6 +169,7 @@ class Benchmark:
             self._run(label, [shape])
 
     def commands(self) -> None:
+        sys.path.insert(0, str(Path(__file__).parents[1]))  # Some of them borrow the tests' generated books.
         for script in sorted(Path(__file__).parent.glob("benchmarks/*.py")):
             (scratch := self._scratch / script.stem).mkdir()
             for label, seconds in runpy.run_path(str(script))["timings"](scratch):

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from booknlp_lite.book.schema import TABLES
-from booknlp_lite.store import BOOKS
+from booknlp_lite.store import ALL_TABLES
 
 PAGE = Path(__file__).parents[1] / "docs/tables.md"
 INTRODUCTION = """\
@@ -31,7 +30,7 @@ After a finished run, pandas, DuckDB, Polars and R's arrow can also read `out/<t
 
 
 def table_reference() -> str:
-    return "\n".join([INTRODUCTION, *(table.markdown() for table in (BOOKS, *TABLES.values()))])
+    return "\n".join([INTRODUCTION, *(table.markdown() for table in ALL_TABLES.values())])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Step 1: turn the corpora and hub encoders into a pack, which is all that the networks' training reads."""
+"""Turn the corpora and hub encoders into a pack, which is all that the networks' training reads."""
 
 import json
 import shutil
@@ -17,7 +17,7 @@ from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.modules.pretrained import load_pretrained
 from booknlp_lite.train.examples import Example, Pack, write_pack
 from training.corpora import litbank, novels, pdnc, semcor, ud
-from training.corpora.gold import PASSAGE_TOKENS
+from training.corpora.gold import PASSAGE_TOKENS, SHORT_TOKENS
 from training.pruning import pruned
 
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -43,27 +43,30 @@ _BERT_SETTINGS = (
 )
 
 
-def build_pack(data: Path, pack: Path) -> None:
+def build_pack(data: Path, pack: Path, *, with_teacher: bool) -> None:
     pack.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     sentences = ud.with_compounds_joined(ud.ewt(data, "train") + ud.gum_training(data))
     labels = _labels([word for sentence in sentences for word in sentence], data)
     corpora = {
         "ud": lambda: ud.examples(ud.treebank("ud", sentences), labels),
+        "ud-short": lambda: ud.examples(ud.treebank("ud", sentences), labels, SHORT_TOKENS),
         "ewt-dev": lambda: ud.examples(ud.treebank("ewt", ud.ewt(data, "dev")), labels),
         "fiction-dev": lambda: ud.examples(ud.treebank("gum", ud.gum_fiction(data, "dev")), labels),
         "litbank": lambda: map(litbank.example, litbank.excerpts(data, "train")),
         "litbank-dev": lambda: map(litbank.example, litbank.excerpts(data, "dev")),
-        "semcor": lambda: map(semcor.example, semcor.texts(data, "train")),
-        "semcor-dev": lambda: map(semcor.example, semcor.texts(data, "dev")),
+        "semcor": lambda: semcor.examples(data, "train"),
+        "semcor-short": lambda: semcor.examples(data, "train", SHORT_TOKENS),
+        "semcor-dev": lambda: semcor.examples(data, "dev"),
         "pdnc": lambda: _dialogue(pdnc.folders(data, "train"), (0, PASSAGE_TOKENS // 2)),
         "pdnc-dev": lambda: _dialogue(pdnc.folders(data, "dev"), (0,)),
-        "novels": lambda: (Example(passage=passage) for passage in novels.passages(data)),
     }
+    if with_teacher:
+        corpora["novels"] = lambda: (Example(passage=passage) for passage in novels.passages(data))
     for name, examples in corpora.items():
         if not (path := pack / f"{name}.arrow").exists():
             write_pack(path, examples())
-    for name, encoder in (("fast", MINILM), ("best", ROBERTA)):
+    for name, encoder in (("fast", MINILM), ("best", ROBERTA))[: 1 + with_teacher]:
         if not (pack / f"{name}.json").exists():
             _start_network(name, encoder, labels, pack)
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from booknlp_lite.book.document import Document
 
 if TYPE_CHECKING:
-    from booknlp_lite.book.cast_file import BookCast
+    from booknlp_lite.book.cast import BookCast
 
 
 class Annotator(Protocol):

@@ -136,7 +136,7 @@ def _add_casts(tasks: list[Task], cast_file: Path | None) -> tuple[list[Task], l
     """Also returns the ids in the file that name none of the books."""
     if cast_file is None:
         return tasks, []
-    from booknlp_lite.book.cast_file import read_cast_file
+    from booknlp_lite.readers.cast_file import read_cast_file
 
     casts = read_cast_file(cast_file)
     unused = sorted(casts.keys() - {task.book_id for task in tasks})

@@ -15,6 +15,7 @@ from booknlp_lite.collection.models import Loader, ModelLoader
 from booknlp_lite.collection.progress import Progress, Tally
 from booknlp_lite.collection.tasks import Job, Outcome, Task
 from booknlp_lite.collection.workers import run_in_workers
+from booknlp_lite.cores import usable_cores
 from booknlp_lite.errors import BadInput, BookNLPError, UnreadableBook, require_extra
 from booknlp_lite.store.catalogue import Metadata
 
@@ -42,7 +43,7 @@ def run(
     model: str | Path | Loader = "fast",
     workers: int | None = None,
     threads: int | None = None,
-    device: str = "auto",
+    device: str = "cpu",
     metadata: PathLike | Sequence[PathLike] = (),
     id_column: str | None = None,
     year_column: str | None = None,
@@ -87,7 +88,7 @@ def run(
     tally = Tally(plan.sizes, on_progress)
     try:
         if plan.is_lone_book and plan.to_do and not (scheduler or timeout_s):
-            _run_here(plan.to_do[0], job, tally, threads or _n_cores())
+            _run_here(plan.to_do[0], job, tally, threads or usable_cores())
         else:
             store.create(job.out, is_text_free=text_free)
             if sheets.paths and plan.to_do:  # Books then have their rows even if the run is killed.
@@ -159,15 +160,10 @@ def _run_apart(
         run_on_cluster(tasks, job, tally, address=scheduler, threads=threads or 1, timeout_s=timeout_s)
     else:
         # Single-thread processes beat threads, so a worker gets more only when there are too few books.
-        n_allowed = workers or max(_n_cores() // (threads or 1), 1)
+        n_allowed = workers or max(usable_cores() // (threads or 1), 1)
         n_workers = min(n_allowed, len(tasks))
-        threads = threads or max(min(n_allowed, _n_cores()) // n_workers, 1)
+        threads = threads or max(min(n_allowed, usable_cores()) // n_workers, 1)
         run_in_workers(tasks, job, tally, n_workers=n_workers, threads=threads, timeout_s=timeout_s)
-
-
-def _n_cores() -> int:
-    """Those that we may use: a batch system gives a job fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _settle(job: Job, plan: planning.Plan, tally: Tally, metadata: Metadata | None) -> None:

@@ -14,7 +14,7 @@ from booknlp_lite.errors import BadModel
 from booknlp_lite.readers import Reading, Source, join_volumes, read_source
 
 if TYPE_CHECKING:
-    from booknlp_lite.book.cast_file import BookCast
+    from booknlp_lite.book.cast import BookCast
 
 OnProgress = Callable[[float, int], None]  # The share of the book that is done, and its code points done.
 

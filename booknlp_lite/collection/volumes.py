@@ -8,6 +8,8 @@ from typing import Any
 from booknlp_lite.collection.tasks import Task
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import About, read_source
+from booknlp_lite.readers.files import naming
+from booknlp_lite.readers.scans.records import about_volume
 from booknlp_lite.readers.volumes import sidecars
 from booknlp_lite.store.works import Volume, volume_sets
 
@@ -34,9 +36,12 @@ def _volume(task: Task, row: Mapping[str, Any]) -> Volume:
     about = About()
     is_all_said = row.get("record_id") and "volume" in row  # As by a hathifile.
     # Reading is slow, and only a sheet or a volume's JSON can say that a book is a volume.
-    if not is_all_said and (row.get("volume") or ".json" in sidecars(task.sources[0].path)):
-        with suppress(UnreadableBook):  # It will fail in its turn.
-            about = read_source(task.sources[0]).about
+    source = task.sources[0]
+    with suppress(UnreadableBook), naming(source.path):  # It will fail in its turn.
+        if not is_all_said and ".json" in sidecars(source.path):
+            about = about_volume(source.path)
+        elif not is_all_said and row.get("volume"):
+            about = read_source(source).about
     return Volume(*(row.get(name) or getattr(about, name) for name in Volume._fields))
 
 

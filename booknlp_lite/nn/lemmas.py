@@ -1,5 +1,7 @@
 """Lemmas as edit scripts, so that a tagger can choose them: "Ladies" to "lady" is `lower|ies|y`."""
 
+from collections.abc import Container
+
 
 def script_of(form: str, lemma: str) -> str:
     case = "lower" if lemma == lemma.lower() else "keep" if lemma[:2] == form[:2] else "title"
@@ -8,14 +10,17 @@ def script_of(form: str, lemma: str) -> str:
     return f"{case}|{cased[stem:]}|{lemma[stem:]}"
 
 
-def lemma_of(form: str, scripts: list[str]) -> str:
-    """Apply the first script that fits the word."""
+def lemma_of(form: str, scripts: list[str], known: Container[str] = ()) -> str:
+    """Apply the first script that fits the word, unless it gives no `known` word and a later one does."""
+    lemmas = []
     for script in scripts:
         case, removed, added = script.split("|", 2)
         cased = _recase(form, case)
         if cased.endswith(removed) and (lemma := cased.removesuffix(removed) + added):
-            return lemma
-    return form.lower()
+            lemmas.append(lemma)
+    if not lemmas or lemmas[0].lower() in known:
+        return lemmas[0] if lemmas else form.lower()
+    return next((lemma for lemma in lemmas if lemma in known and lemma != form.lower()), lemmas[0])
 
 
 def _recase(form: str, case: str) -> str:

@@ -20,6 +20,8 @@ SHIPPED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.pa
 
 
 def model_folder(model: str | Path) -> Path:
+    if model == "best":
+        raise BadModel("The model `best` is not in this release. Use `fast`, or a trained model's folder.")
     return SHIPPED / "fast" if model == "fast" else Path(model)
 
 
@@ -58,7 +60,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
     if not path.is_file():
         raise BadModel(
-            f"{folder}: no model is here ({MANIFEST} is missing). Give fast, best or a model's folder."
+            f"{folder}: no model is here ({MANIFEST} is missing). Give `fast` or a model's folder."
         )
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())

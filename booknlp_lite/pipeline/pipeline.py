@@ -1,4 +1,3 @@
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.document import Document
+from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor
 from booknlp_lite.nn.model import RANKERS, model_folder, model_identity
 from booknlp_lite.pipeline.plan import check_stages, default_stages
@@ -39,7 +39,7 @@ class Pipeline:
         model: str | Path = "fast",
         *,
         threads: int | None = None,
-        device: str = "auto",
+        device: str = "cpu",
         edit_stages: Callable[[list[Stage]], Sequence[Stage]] = list,
     ) -> None:
         self.model_name, self.model_hash = model_identity(model)
@@ -105,10 +105,6 @@ class Pipeline:
         if on_progress:
             on_progress(len(rows.document.text) - done_chars)
         return Analysis.begin(Discourse(segments, rows.syntax, Graph.joined(graphs)), rows.event, cast)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _in_parallel(

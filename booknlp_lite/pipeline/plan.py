@@ -9,6 +9,7 @@ from booknlp_lite.stages.cast.stage import FindCast
 from booknlp_lite.stages.chains import ChainMentions
 from booknlp_lite.stages.mending import MendMentions
 from booknlp_lite.stages.network import Encode, Link, Tag
+from booknlp_lite.stages.phrases import FitMentions
 from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.resolve.mentions import RankMentions
 from booknlp_lite.stages.resolve.ranking import RankingStage
@@ -29,8 +30,9 @@ PASSES: dict[str, type[RankingStage]] = {
 
 
 def default_stages(predictor: Predictor, rankers: Mapping[str, Floats]) -> list[Stage]:
-    mend = MendMentions(predictor.config.labels)
-    return [Encode(predictor), Tag(predictor), mend, Link(predictor), *book_stages(rankers)]
+    labels = predictor.config.labels
+    mentions = [FitMentions(labels), MendMentions(labels)]
+    return [Encode(predictor), Tag(predictor), *mentions, Link(predictor), *book_stages(rankers)]
 
 
 def book_stages(rankers: Mapping[str, Floats]) -> list[BookStage]:

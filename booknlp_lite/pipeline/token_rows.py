@@ -24,6 +24,7 @@ class TokenRows:
         )
         self.event = np.zeros(n, np.float32)
         self._spellings = pa.array(segments.tokens.spellings, pa.string())
+        self._vocabulary = {word.lower() for word in segments.tokens.spellings}
         self._lemma_ids: dict[str, int] = {}
         self._lemma_id = np.zeros(n, np.int32)
         self._by_scripts: dict[tuple[int, ...], int] = {}
@@ -45,7 +46,7 @@ class TokenRows:
 
     def _lemma(self, key: tuple[int, int], scripts: Ints) -> int:
         word = self.segments.tokens.spellings[key[0]]
-        lemma = lemma_of(form_of(word), [self._labels.lemma[script] for script in scripts])
+        lemma = lemma_of(form_of(word), [self._labels.lemma[script] for script in scripts], self._vocabulary)
         self._by_scripts[key] = self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
         return self._by_scripts[key]
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, bare
-from booknlp_lite.book.text import Bools, Ints, Tokens, covering, run_ids, starts_run
+from booknlp_lite.book.text import Bools, Floats, Ints, Tokens, covering, run_ids, starts_run
 from booknlp_lite.nn.nodes import PERSON, QUOTE
+from booknlp_lite.stages.gender import gender_of_nodes
 from booknlp_lite.stages.graph import Graph
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.syntax import Syntax
@@ -63,6 +64,11 @@ class Discourse:
         is_many = syntax.has_xpos("NNS", "NNPS")[self.head_token] & (graph.gender[:, 2] > 0.2)
         is_pair = (next_conjunct[self.head_token] < graph.end_token) & (graph.gender[:, 2] > 0.2)
         return (is_many | is_pair | (graph.gender[:, 2] > 0.9)) & ~self.is_pronoun() & self.is_person
+
+    @cached_property
+    def gender(self) -> Floats:
+        """(n_nodes, 3) probabilities of she, he and they."""
+        return gender_of_nodes(self)
 
     @cached_property
     def is_subject(self) -> Bools:

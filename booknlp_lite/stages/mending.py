@@ -14,6 +14,7 @@ from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, TITLES, bare, word
 from booknlp_lite.book.text import Bools, Ints, runs
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.nodes import PERSON, head_of
+from booknlp_lite.stages.phrases import well_nested
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk, ChunkStage, InParallel, Layer
 
@@ -37,7 +38,7 @@ class MendMentions(ChunkStage):
             for start, end in self._tag_subjects(chunk):
                 if not ((mentions[:, 0] < end) & (mentions[:, 1] >= end)).any():
                     mentions = np.vstack([mentions, (start, end, PERSON)])
-            yield replace(chunk, mentions=mentions)
+            yield replace(chunk, mentions=well_nested(mentions))
 
     def _with_speakers(self, chunk: Chunk, is_speaker: Bools) -> Ints:
         assert chunk.mentions is not None and chunk.tags is not None
@@ -115,4 +116,4 @@ def _with_name(mentions: Ints, start: int, end: int) -> Ints:
     kept = widened[~is_part]
     if not (kept[:, 1] == end).any():
         kept = np.vstack([kept, (start, end, PERSON)])
-    return kept[np.unique(kept[:, :2], axis=0, return_index=True)[1]]
+    return kept

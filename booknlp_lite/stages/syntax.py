@@ -39,6 +39,15 @@ class Syntax:
             depth, ancestor = depth + depth[ancestor], ancestor[ancestor]
         return depth + 500 * self.has_upos("PUNCT", "DET", "ADP", "CCONJ", "PART")
 
+    def subtree_ends(self) -> Ints:
+        """One past the last word that hangs on each token, however remotely. Punctuation does not count."""
+        ends = np.where(self.has_upos("PUNCT"), 0, np.arange(len(self.head)) + 1)
+        ancestor = self.head
+        for _ in range(7):  # Doubling reaches 128 levels.
+            np.maximum.at(ends, ancestor, ends.copy())
+            ancestor = ancestor[ancestor]
+        return ends
+
     def heads_of(self, start: Ints, end: Ints) -> Ints:
         """The token of each span that stands highest in the tree; the last, if several do."""
         n = len(self.head)

@@ -50,9 +50,10 @@ class Batches(torch.utils.data.Dataset[Batch]):
         padded: dict[str, list[NDArray[Any]]] = defaultdict(list)
         slots_before = 0
         for example in self._examples(step):
-            windows = self._cutter.windows(
-                example.passage, n_slots, int(random.integers(n_slots // 3, n_slots - 1))
+            first_slots = (
+                int(random.integers(n_slots // 3, n_slots - 1)) if len(example.passage) > n_slots else None
             )
+            windows = self._cutter.windows(example.passage, n_slots, first_slots)
             slots = windows.token_slots + slots_before
             slots_before += windows.flags.size
             rows = rows_of(example.passage)

@@ -11,6 +11,7 @@ from booknlp_lite.stages.segment.chunks import Segments, given_segments
 
 Split = Literal["train", "dev", "test"]
 PASSAGE_TOKENS = 2048  # What the linker sees at run time: a chunk and the end of the one before.
+SHORT_TOKENS = 215  # One window of the `fast` encoder.
 
 
 def lay_out(book_id: str, sentences: Iterable[Sequence[tuple[str, str]]]) -> tuple[Document, Segments]:

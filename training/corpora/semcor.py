@@ -11,7 +11,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.train.examples import Example
-from training.corpora.gold import Split, lay_out, usual_gap
+from training.corpora.gold import PASSAGE_TOKENS, Split, lay_out, usual_gap
 
 _ELEMENT = re.compile(r"<(p|s) |<(?:wf|punc)([^>]*)>([^<]+)<")
 _SENSE = re.compile(r"lexsn=\"?[12]:(\d\d)")
@@ -55,5 +55,7 @@ def texts(data: Path, split: Split) -> Iterator[SensedText]:
         yield SensedText(*lay_out(file.name, sentences), np.array(tags, np.int16))
 
 
-def example(text: SensedText) -> Example:
-    return Example(passage=text.segments.passage(0, len(text.tags)), supersense=text.tags)
+def examples(data: Path, split: Split, n_tokens: int = PASSAGE_TOKENS) -> Iterator[Example]:
+    for text in texts(data, split):
+        for start, end in text.segments.cuts(n_tokens):
+            yield Example(passage=text.segments.passage(start, end), supersense=text.tags[start:end])

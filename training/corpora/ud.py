@@ -122,13 +122,13 @@ def treebank(name: str, sentences: list[list[Word]]) -> Treebank:
     return Treebank(*lay_out(name, ([(w.gap, w.form) for w in s] for s in sentences)), words)
 
 
-def examples(bank: Treebank, labels: Labels) -> Iterator[Example]:
+def examples(bank: Treebank, labels: Labels, n_tokens: int = PASSAGE_TOKENS) -> Iterator[Example]:
     layers = {}
     for name, field in {"upos": "upos", "xpos": "xpos", "lemma": "script", "relation": "relation"}.items():
         index = {label: i for i, label in enumerate(getattr(labels, name))}
         layers[name] = np.array([index.get(getattr(word, field), UNKNOWN) for word in bank.words], np.int16)
     heads = np.array([word.head for word in bank.words])
-    for start, end in bank.segments.cuts(PASSAGE_TOKENS):
+    for start, end in bank.segments.cuts(n_tokens):
         head = heads[start:end] - start
         yield Example(
             passage=bank.segments.passage(start, end),

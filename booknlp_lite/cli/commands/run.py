@@ -31,10 +31,10 @@ def run(
         Argument(metavar="[INPUT]...", help="Books, and folders of books. With none, the sample story."),
     ] = None,
     out: Annotated[Path, Option("--out", "-o", help="The folder for the tables.")] = Path("out"),
-    model: Annotated[str, Option(help="fast, best, or a trained model's folder.")] = "fast",
+    model: Annotated[str, Option(help="fast, or a trained model's folder.")] = "fast",
     workers: Annotated[int | None, Option(help="Processes. Default: one for each core.")] = None,
     threads: Annotated[int | None, Option(help="For each worker. Default: the cores, shared out.")] = None,
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    device: Annotated[str, Option(help="cpu, cuda, or auto for a GPU if there is one.")] = "cpu",
     metadata: Annotated[
         list[Path] | None,
         Option(help="A CSV, TSV, xlsx or hathifile; may be repeated.", rich_help_panel=_SHEET),

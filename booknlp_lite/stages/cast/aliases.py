@@ -44,7 +44,7 @@ def _is_given_name(word: str) -> bool:
 def _are_variants(one: str, other: str) -> bool:
     """Tom and Thomas, Bess and Bessie, J. and John."""
     short, long = sorted((one, other), key=len)
-    stem = short.removesuffix("y").removesuffix("ie")
+    stem = short.removesuffix("ey").removesuffix("y").removesuffix("ie")
     return (
         (len(stem) != 2 and long.startswith(stem))
         or one in _fuller_forms(other)
@@ -95,7 +95,7 @@ class NamePairs:
         return np.array(pairs, int).reshape(-1, 2)
 
     def conflict(self, one: int, other: int) -> bool:
-        """Whether two names cannot be one person's: a man's and a woman's, two brothers', two men's surnames."""
+        """Whether two names cannot be one person's: a man's and a woman's, say, or two brothers'."""
         a, b = self.names.names[one], self.names.names[other]
         if a.titled_gender and b.titled_gender and a.titled_gender != b.titled_gender:
             return True

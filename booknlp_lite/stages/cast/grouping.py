@@ -86,7 +86,7 @@ class PersonPairs:
         self._encounters = Encounters(discourse, anchor, n)
         self.count = self._encounters.count
         nodes = np.flatnonzero(anchor >= 0)
-        she, he = (np.bincount(anchor[nodes], discourse.graph.gender[nodes, i], n) + 0.1 for i in range(2))
+        she, he = (np.bincount(anchor[nodes], discourse.gender[nodes, i], n) + 0.1 for i in range(2))
         self._is_she: Floats = she / (she + he)
         self._n_tags = np.bincount(anchor[nodes], discourse.tagged_quote[nodes] >= 0, n)
         group_of = {name: g for g, group in enumerate(groups) for name in group}

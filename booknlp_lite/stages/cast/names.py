@@ -159,7 +159,7 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
     for i, name in enumerate(names):
         nodes = [node for node, _ in found[name]]
         of_node[nodes] = i
-        read = graph.gender[nodes, :2].sum(0) + 0.05
+        read = discourse.gender[nodes, :2].sum(0) + 0.05
         gender[i] = (
             [name.titled_gender == g for g in ("she", "he")] if name.titled_gender else read / read.sum()
         )

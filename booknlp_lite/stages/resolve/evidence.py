@@ -79,10 +79,10 @@ class Evidence:
     @cached_property
     def _profiles(self) -> Floats:
         """(n_characters + 1, 7): what is true of each character throughout the book."""
-        book, graph, n = self.book, self.graph, len(self.book.cast)
+        book, n = self.book, len(self.book.cast)
         bearer, who = book.anchor[self.anchors], book.who.best
         n_anchors = np.bincount(bearer, minlength=n)
-        she, he = (np.bincount(bearer, graph.gender[self.anchors, i], n) + 0.2 for i in range(2))
+        she, he = (np.bincount(bearer, self.discourse.gender[self.anchors, i], n) + 0.2 for i in range(2))
         for i, character in enumerate(book.cast):
             if character.has_given_gender and character.gender in ("she", "he"):
                 she[i], he[i] = character.gender == "she", character.gender == "he"
@@ -119,7 +119,7 @@ class Evidence:
         targets = zip(self._pointer_node[rows].T, outward.T, strict=True)
         pointed = [who.of(nodes, candidates) * weight[:, None] for nodes, weight in targets]
         is_she, *profile = np.moveaxis(self._profiles[candidates], -1, 0)
-        gender = graph.gender[rows]
+        gender = self.discourse.gender[rows]
         return candidates, [
             *(mass / (support + 0.02)),
             *np.log(mass + 0.003),

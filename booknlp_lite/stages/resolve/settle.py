@@ -64,7 +64,7 @@ def _genders(book: Analysis, who: Ints, is_quote: Bools) -> list[str]:
         float
     )
     others = ~is_quote & ~discourse.is_pronoun(*GENDERS) & (~discourse.is_pronoun() | (discourse.quote < 0))
-    reading = np.column_stack([total(others, discourse.graph.gender[:, i]) for i in range(2)]).astype(float)
+    reading = np.column_stack([total(others, discourse.gender[:, i]) for i in range(2)]).astype(float)
     leaning = (reading[:, 0] - reading[:, 1]) / (reading.sum(1) + 0.25)
     strength = np.abs(leaning) ** 4 * (1 + np.log1p(reading.sum(1)))
     votes[np.arange(n), (leaning < 0).astype(int)] += strength

@@ -1,12 +1,11 @@
-"""Step 2: train the teacher, label novels with it, and train the student.
+"""A recipe for a GPU: train a base-size teacher, label novels with it, and train the student on them.
 
-    python -m training.networks WORK tagger mentions teacher label student
+    python -m training.distilled WORK tagger mentions teacher label student
 
-They read only WORK/pack, so they run on a GPU machine that has neither the corpora nor a network.
+The steps read only WORK/pack, so they run on a GPU machine that has neither the corpora nor a network.
 """
 
 import argparse
-import json
 import multiprocessing
 import os
 import time
@@ -18,16 +17,14 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 
-from booknlp_lite.nn.config import Config
-from booknlp_lite.nn.modules.network import Network, dequantize
+from booknlp_lite.nn.modules.network import dequantize
 from booknlp_lite.nn.modules.pretrained import add_adapters, load_adapters, stored_adapters
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
-from booknlp_lite.train.batches import Batches
 from booknlp_lite.train.distil import labelled_by, with_mentions_of
 from booknlp_lite.train.examples import Example, Pack, write_pack
-from booknlp_lite.train.loop import Schedule, fit
-from booknlp_lite.train.scoring import score_examples
+from booknlp_lite.train.loop import Schedule
+from training.steps import mix_of, report, start, train
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 N_PROCESSES = min(12, os.cpu_count() or 1) if DEVICE == "cuda" else 0
@@ -48,43 +45,11 @@ STUDENT = Schedule(
 )
 
 
-def _start(work: Path, name: str) -> tuple[Network, str]:
-    torch.manual_seed(0)
-    config = Config.from_dict(json.loads((work / f"pack/{name}.json").read_text()))
-    network = Network(config).load(work / f"pack/{name}-start.safetensors")
-    return network, (work / f"pack/{name}-tokenizer.json").read_text(encoding="utf-8")
-
-
-def _train(
-    work: Path, name: str, network: Network, tokenizer: str, mix: dict[str, float], schedule: Schedule
-) -> None:
-    corpora: list[tuple[Sequence[Example], float]] = [
-        (Pack(*sorted(work.glob(f"*/{corpus}.arrow"))), rate) for corpus, rate in mix.items()
-    ]
-    if name == "student":
-        # The rankers learn from the student's links on LitBank, which must be no better than on a new book.
-        tags_only = [replace(e, entity=None, gender=None) for e in Pack(work / "pack/litbank.arrow")]
-        corpora.append((tags_only, STUDENT_LITBANK))
-    batches = Batches(network.config, tokenizer, corpora, seed=0)
-    started, reported = time.monotonic(), 0.0
-    for step in fit(network.to(DEVICE), batches, schedule, work / f"{name}.checkpoint"):
-        if step.progress >= min(1, reported + 0.1) or step.number == 20:
-            reported = step.progress
-            losses = " ".join(f"{name} {loss:.3f}" for name, loss in step.losses.items())
-            print(f"step {step.number}, {time.monotonic() - started:.0f} s: {losses}", flush=True)
-
-
-def _report(work: Path, network: Network, tokenizer: str) -> None:
-    predictor = Predictor(network.config, tokenizer, TorchRuntime(network))
-    for path in sorted(work.glob("pack/*-dev.arrow")):
-        print(path.stem, score_examples(predictor, Pack(path)), flush=True)
-
-
 def train_tagger(work: Path, schedule: Schedule = TAGGER) -> None:
     """The teacher's first stage: enough to find the mentions that PDNC leaves unmarked."""
-    network, tokenizer = _start(work, "best")
+    network, tokenizer = start(work, "best")
     add_adapters(network, ADAPTER_RANK)
-    _train(work, "tagger", network, tokenizer, TAGGER_MIX, schedule)
+    train(work / "tagger.checkpoint", network.to(DEVICE), tokenizer, mix_of(work, TAGGER_MIX), schedule)
     save_file(stored_adapters(network), work / "tagger.safetensors")
 
 
@@ -93,12 +58,12 @@ def find_mentions(work: Path) -> None:
 
 
 def train_teacher(work: Path, schedule: Schedule = TEACHER) -> None:
-    network, tokenizer = _start(work, "best")
+    network, tokenizer = start(work, "best")
     add_adapters(network, ADAPTER_RANK)
     network.load_state_dict(dequantize(load_file(work / "tagger.safetensors")), strict=False)
-    _train(work, "teacher", network, tokenizer, TEACHER_MIX, schedule)
+    train(work / "teacher.checkpoint", network.to(DEVICE), tokenizer, mix_of(work, TEACHER_MIX), schedule)
     save_file(stored_adapters(network), work / "teacher.safetensors")
-    _report(work, network, tokenizer)
+    report(work, network, tokenizer)
 
 
 def label_novels(work: Path) -> None:
@@ -106,10 +71,13 @@ def label_novels(work: Path) -> None:
 
 
 def train_student(work: Path, schedule: Schedule = STUDENT) -> None:
-    network, tokenizer = _start(work, "fast")
-    _train(work, "student", network, tokenizer, STUDENT_MIX, schedule)
+    network, tokenizer = start(work, "fast")
+    # The rankers learn from the student's links on LitBank, which must be no better than on a new book.
+    tags_only = [replace(example, entity=None, gender=None) for example in Pack(work / "pack/litbank.arrow")]
+    mix = [*mix_of(work, STUDENT_MIX), (tags_only, STUDENT_LITBANK)]
+    train(work / "student.checkpoint", network.to(DEVICE), tokenizer, mix, schedule)
     network.save(work / "student.safetensors")
-    _report(work, network, tokenizer)
+    report(work, network, tokenizer)
 
 
 def _label(work: Path, adapters: str, source: str, target: str, label: Labeller) -> None:
@@ -127,7 +95,7 @@ def _label_parts(work: Path, adapters: str, source: str, target: str, label: Lab
         torch.set_num_threads(1)
         torch.backends.cuda.enable_cudnn_sdp(False)
     with torch.device(DEVICE):
-        network, tokenizer = _start(work, "best")
+        network, tokenizer = start(work, "best")
         load_adapters(network, load_file(work / f"{adapters}.safetensors"))
     teacher = Predictor(network.config, tokenizer, TorchRuntime(network))
     examples = Pack(work / f"pack/{source}.arrow")
@@ -137,7 +105,7 @@ def _label_parts(work: Path, adapters: str, source: str, target: str, label: Lab
             write_pack(path, (label(teacher, examples[i]) for i in range(part, len(examples), N_PARTS)))
 
 
-def train_networks(work: Path, steps: Sequence[str] = STEPS, seconds: float = float("inf")) -> None:
+def train_distilled(work: Path, steps: Sequence[str] = STEPS, seconds: float = float("inf")) -> None:
     """Steps that are already done are skipped, and one that was stopped resumes."""
     trainings = {
         "tagger": (train_tagger, TAGGER),
@@ -148,8 +116,8 @@ def train_networks(work: Path, steps: Sequence[str] = STEPS, seconds: float = fl
         if step not in trainings:
             (find_mentions if step == "mentions" else label_novels)(work)
         elif not (work / f"{step}.safetensors").exists():
-            train, schedule = trainings[step]
-            train(work, replace(schedule, seconds=seconds))
+            training, schedule = trainings[step]
+            training(work, replace(schedule, seconds=seconds))
         print(f"{step}: done at {time.strftime('%H:%M:%S')}", flush=True)
 
 
@@ -158,4 +126,4 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("steps", nargs="+", choices=STEPS)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="end each training by then")
-    train_networks(**vars(parser.parse_args()))
+    train_distilled(**vars(parser.parse_args()))
