@@ -110,7 +110,8 @@ def windows(scratch: Path) -> Iterator[str]:
 
 def install(scratch: Path) -> Iterator[str]:
     clone, dist, venv = scratch / "clone", scratch / "dist", scratch / f"{AWKWARD} venv"
-    call("git", "clone", "--depth", 1, ROOT.as_uri(), clone)
+    # Never a shallow clone: pip's partial clone of one made git 2.39 start processes without end.
+    call("git", "clone", ROOT, clone)
     call(sys.executable, "-m", "build", "--outdir", dist, clone)
     call(sys.executable, "-m", "venv", venv)
     scripts = venv / ("Scripts" if os.name == "nt" else "bin")
