@@ -101,8 +101,8 @@ class Annotated:
         """The marks that lie wholly in a stretch of the text. Cut between sentences."""
 
         def within(marks: tuple[M, ...]) -> tuple[M, ...]:
-            first, last = (bisect_left(marks, edge, key=lambda m: m.start_char) for edge in (start, end))
-            return tuple(moved(m, lambda at: at - start) for m in marks[first:last] if m.end_char <= end)
+            inside = (mark for mark in starting_in(marks, start, end) if mark.end_char <= end)
+            return tuple(moved(mark, lambda at: at - start) for mark in inside)
 
         return replace(
             self,
@@ -113,6 +113,11 @@ class Annotated:
             quotes=within(self.quotes),
             words=within(self.words),
         )
+
+
+def starting_in(marks: tuple[M, ...], start: int, end: int) -> tuple[M, ...]:
+    first, last = (bisect_left(marks, edge, key=lambda mark: mark.start_char) for edge in (start, end))
+    return marks[first:last]
 
 
 def moved(mark: M, new_place: Callable[[int], int]) -> M:

@@ -9,7 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX, Mention
+from booknlp_lite.annotation.record import (
+    COREFERENCE,
+    ENTITIES,
+    EVENTS,
+    SPEAKERS,
+    SYNTAX,
+    M,
+    Mention,
+    Quote,
+    starting_in,
+)
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.lemmas import script_of
@@ -54,6 +64,8 @@ class Lesson:
     def __init__(self, teacher: Predictor, document: Aligned, labels: Labels, start: int, end: int) -> None:
         self._document, self._key, self._labels = document, document.key, labels
         self._start, self._passage = start, document.segments.passage(start, end)
+        tokens = document.segments.tokens
+        self._chars = int(tokens.start_char[start]), int(tokens.end_char[end - 1])
         self._marked: dict[Range, Mention] = dict(self._within(self._key.mentions))
         prompted = _Prompted(teacher, self._passage)
         found = {(first, stop): kind for first, stop, kind in prompted.mentions.tolist()}
@@ -72,10 +84,10 @@ class Lesson:
             example = replace(example, teacher_links=self._links(example))
         self.example = example
 
-    def _within(self, marks: Sequence[Any]) -> Iterator[tuple[Range, Any]]:
-        for mark in marks:
+    def _within(self, marks: tuple[M, ...]) -> Iterator[tuple[Range, M]]:
+        for mark in starting_in(marks, *self._chars):
             start, end = (at - self._start for at in self._document.tokens_of(mark))
-            if start >= 0 and end <= len(self._passage):
+            if end <= len(self._passage):
                 yield (start, end), mark
 
     def _head(self, at: Range) -> int:
@@ -129,12 +141,11 @@ class Lesson:
                 layers[name][i] = next((known.index(x) for x in wanted if x in known), layers[name][i])
         return layers
 
-    def _quotes(self) -> list[Any]:
+    def _quotes(self) -> list[Quote | None]:
         """For each quote that the rules found, the marked one that holds its middle, or None."""
         middles = self._document.segments.tokens.start_char[self._start + self._passage.quotes.sum(1) // 2]
-        return [
-            next((q for q in self._key.quotes if q.start_char <= at < q.end_char), None) for at in middles
-        ]
+        near = [q for q in starting_in(self._key.quotes, 0, self._chars[1]) if q.end_char > self._chars[0]]
+        return [next((q for q in near if q.start_char <= at < q.end_char), None) for at in middles]
 
     def _speech(self, example: Example) -> dict[str, Any]:
         is_speech = [quote is not None for quote in self._quotes()]
@@ -145,9 +156,12 @@ class Lesson:
         chained = {at: m.entity for at, m in self._marked.items() if m.entity}
         by_head = {self._head(at): entity for at, entity in chained.items() if at not in self._kinds}
         names = [chained.get(at) or by_head.get(self._head(at)) for at in self._kinds]
-        names += [
-            quote and quote.speaker if SPEAKERS in self._key.layers else None for quote in self._quotes()
-        ]
+        speakers = [quote and quote.speaker for quote in self._quotes()]
+        if SPEAKERS not in self._key.layers:
+            speakers = [None] * len(speakers)
+        elif COREFERENCE in self._key.layers:  # A speaker named in another file may be any of these chains.
+            speakers = [name if name in chained.values() else None for name in speakers]
+        names += speakers
         ids: dict[str, int] = {}
         return np.array([ids.setdefault(name, len(ids)) if name else UNKNOWN for name in names])
 
@@ -162,7 +176,7 @@ class Lesson:
         is_judged = is_known[:, None] & is_known
         is_same = is_judged & (entity[:, None] == entity)
         if not has_chains:  # Two speakers' mentions may be one person's, unless the speakers have names.
-            is_judged = is_same | (is_judged & (not self._marked))
+            is_judged = is_same | (is_judged & (not self._key.mentions))
         links[SAME] = np.where(is_judged, np.where(is_same, _CERTAIN, -_CERTAIN), links[SAME])
         is_right = is_same & ~is_quote & np.where(is_quote[:, None], is_narration, order < order[:, None])
         has_answer = is_right.any(1) | (is_known & has_chains)

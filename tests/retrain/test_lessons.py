@@ -63,6 +63,12 @@ def test_links_follow_the_annotator_even_against_the_model(taught, logs):
     assert [name for name, logit in zip(names, same, strict=True) if logit > 0] == ["quote", "The boy"]
 
 
+def test_a_speaker_who_is_in_no_chain_is_not_taught_to_be_nobody(taught, logs):
+    stranger = replace(logs[0], quotes=(replace(logs[0].quotes[0], speaker="named elsewhere"),))
+    unlabelled = replace(logs[0], layers=logs[0].layers - {"speakers"})
+    assert np.array_equal(taught(stranger)[0].teacher_links, taught(unlabelled)[0].teacher_links)
+
+
 def test_a_partial_parse_changes_only_what_it_labels(taught, pipeline):
     words = [
         Word(start_char=0, end_char=4, starts_sentence=True, head_char=11, relation="obl:tmod", upos="X"),

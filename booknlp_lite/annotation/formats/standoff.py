@@ -96,6 +96,7 @@ def _mark(file: File, text: str, span: Labelled) -> Mark | None:
         form, label = both.groups()
     if form and form not in FORMS:
         file.report(span.place, f"there is no form {form!r}. Choose from: {', '.join(FORMS)}.")
+    # A model may have an entity type called EVENT. Its mentions have forms.
     if label == EVENT or (label.title() == EVENT and not form):
         return Event(start_char=start, end_char=end, place=span.place)
     if label == QUOTE or (label.title() == QUOTE and not form):
