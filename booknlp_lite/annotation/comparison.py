@@ -140,7 +140,7 @@ class Comparison:
         counterpart = self._counterparts(answers)
         names = [_names(side) for side in (self.key, self._response)]
         for quote, answer in answers.items():
-            given = answer and answer.speaker
+            given = answer.speaker if answer else None
             is_right = given is not None and given == counterpart.get(quote.speaker)
             gender = self._gender_of.get(quote.speaker)
             self.counts.append(Count(SPEAKERS, "", quote.start_char, is_right, 1, is_right, 1, gender=gender))
@@ -158,7 +158,7 @@ class Comparison:
 
         theirs: dict[Hashable, str | None] = {head(m): m.entity for m in self._response.mentions}
         theirs |= {m.span: m.entity for m in self._response.mentions}
-        marked = [
+        marked: list[tuple[str | None, str | None]] = [
             (m.entity, theirs.get(m.span) or theirs.get(head(m))) for m in self.key.mentions if m.entity
         ]
         mentioned = {entity for entity, _ in marked}

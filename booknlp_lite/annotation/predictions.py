@@ -1,6 +1,7 @@
 """A book's tables as an annotated document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -14,10 +15,10 @@ def from_tables(
 ) -> Annotated:
     """`spans` says where each token stands in `text`."""
 
-    def rows(table: str, *columns: str) -> zip:  # type: ignore[type-arg]
+    def rows(table: str, *columns: str) -> Iterator[tuple[Any, ...]]:
         return zip(*(tables[table][column].to_pylist() for column in columns), strict=True)
 
-    def edges(start_token: int, end_token: int) -> dict[str, int]:
+    def edges(start_token: int, end_token: int) -> dict[str, Any]:
         return {"start_char": spans[start_token][0], "end_char": spans[end_token - 1][1]}
 
     marks: list[Mark] = []
@@ -37,8 +38,8 @@ def from_tables(
     for start, end, kind, form, entity in rows(
         "mentions", "start_token", "end_token", "type", "form", "entity_id"
     ):
-        marks.append(Mention(**{"type": kind, "form": form, "entity": str(entity)} | edges(start, end)))
+        marks.append(Mention(type=kind, form=form, entity=str(entity), **edges(start, end)))
     for start, end, speaker in rows("quotes", "start_token", "end_token", "speaker_id"):
-        marks.append(Quote(speaker=None if speaker is None else str(speaker), **edges(start, end)))  # type: ignore[arg-type]
-    marks += [Event(**edges(i, i + 1)) for (i,) in rows("events", "token_id")]  # type: ignore[arg-type]
+        marks.append(Quote(speaker=None if speaker is None else str(speaker), **edges(start, end)))
+    marks += [Event(**edges(i, i + 1)) for (i,) in rows("events", "token_id")]
     return annotated(name, text, marks)

@@ -128,7 +128,7 @@ class Lesson:
         token_at: dict[int | None, int] = {word.start_char: i for i, word in enumerate(words)}
         for i, word in enumerate(words):
             relation = word.relation or ""
-            choices = {
+            choices: dict[str, list[str | None]] = {
                 "upos": [word.upos],
                 "xpos": [word.xpos],
                 "lemma": [word.lemma and script_of(form_of(self._key.wording(word)), form_of(word.lemma))],
@@ -156,7 +156,7 @@ class Lesson:
         chained = {at: m.entity for at, m in self._marked.items() if m.entity}
         by_head = {self._head(at): entity for at, entity in chained.items() if at not in self._kinds}
         names = [chained.get(at) or by_head.get(self._head(at)) for at in self._kinds]
-        speakers = [quote and quote.speaker for quote in self._quotes()]
+        speakers = [quote.speaker if quote else None for quote in self._quotes()]
         if SPEAKERS not in self._key.layers:
             speakers = [None] * len(speakers)
         elif COREFERENCE in self._key.layers:  # A speaker named in another file may be any of these chains.

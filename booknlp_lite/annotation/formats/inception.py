@@ -119,27 +119,28 @@ def write_inception(document: Annotated) -> dict[str, str]:
         etree.SubElement(root, f"{{{_NAMESPACES[prefix]}}}{name}", {f"{{{XMI}}}id": key, **features})
         return key
 
-    def annotate(prefix: str, name: str, start: int, end: int, **features: str) -> str:
+    def annotate(prefix: str, name: str, span: tuple[int, int], **features: str) -> str:
+        start, end = span
         members.append(add(prefix, name, sofa=sofa, begin=str(units[start]), end=str(units[end]), **features))
         return members[-1]
 
     add("cas", "NULL")
     sofa = add("cas", "Sofa", sofaNum="1", sofaID="_InitialView", mimeType="text", sofaString=document.text)
     for words in sentences_of(document.words):
-        annotate("segmentation", "Sentence", words[0].start_char, words[-1].end_char)
+        annotate("segmentation", "Sentence", (words[0].start_char, words[-1].end_char))
         for word in words:
-            annotate("segmentation", "Token", *word.span)
+            annotate("segmentation", "Token", word.span)
     spans, links = standoff.spans_and_links(document)
     ids = {
         key: annotate(
-            "custom", "Span", *span.span, label=span.label, **({"form": span.form} if span.form else {})
+            "custom", "Span", span.span, label=span.label, **({"form": span.form} if span.form else {})
         )
         for key, span in spans.items()
     }
     for label, ends, _ in links:
         for source, target in pairwise(ends):
             arrow = {"Governor": ids[source], "Dependent": ids[target]}
-            annotate("custom", "Relation", *spans[target].span, label=label, **arrow)
+            annotate("custom", "Relation", spans[target].span, label=label, **arrow)
     etree.SubElement(root, f"{{{_NAMESPACES['cas']}}}View", sofa=sofa, members=" ".join(members))
     return {f"{document.name}.xmi": _xml(root)}
 
