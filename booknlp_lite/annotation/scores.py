@@ -98,7 +98,8 @@ class _Layer:
             mean = np.mean([part.draws for part in parts], axis=0)
             yield Score(COREFERENCE, "CoNLL F1", ALL, parts[1].n, mean)
             yield from parts
-            yield from self._by(f"{B_CUBED} F1", mentions, "type")
+            # Chains may have been marked without types, and then only the response has any.
+            yield from (score for score in self._by(f"{B_CUBED} F1", mentions, "type") if score.n)
             yield from self._by(f"{B_CUBED} F1", mentions, "gender")
         elif self._layer in (ENTITIES, EVENTS):
             yield from (self._score(measure, counts) for measure in ("F1", "precision", "recall"))

@@ -47,6 +47,12 @@ def test_what_nobody_was_marking_is_not_held_against_a_model(scene):
     assert {name[0]: value for name, value in scores(key, scene).items()} == {"entities": 100}
 
 
+def test_chains_without_types_have_no_scores_by_type(scene):
+    untyped = [replace(m, type=None) for m in scene.mentions[:-1]]
+    key = annotated("chains", scene.text, untyped)
+    assert {group for *_, group in scores(key, scene)} == {"all", "she"}
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_coreference_scores_are_the_reference_scorers(seed):
     coin, sides, clusters = random.Random(seed), [], []
