@@ -132,7 +132,7 @@ def annotate(
     cast: "str | os.PathLike[str] | BookCast | None" = None,
     book_id: str | None = None,
     threads: int | None = None,
-    device: str = "auto",
+    device: str = "cpu",
 ) -> Book:
     """Annotate one book: a file in any format that `run` reads, or the text itself.
 
@@ -162,7 +162,7 @@ def load_book(out: "str | os.PathLike[str]", book_id: str) -> Book:
     return Book(snapshot.document(book_id), tables, title)
 
 
-def load_pipeline(model: str | Path = "fast", threads: int | None = None, device: str = "auto") -> "Pipeline":
+def load_pipeline(model: str | Path = "fast", threads: int | None = None, device: str = "cpu") -> "Pipeline":
     """The process's shared pipeline for these settings."""
     from booknlp_lite.nn.model import model_identity
 

@@ -8,8 +8,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from booknlp_lite.book.english import WORD_LIST
 from booknlp_lite.readers import find_sources, read_source
-from booknlp_lite.readers.scans.words import WORD_LIST
 
 LEAST_BOOKS = 3  # Fewer lets in typing slips and one author's dialect.
 LEAST_BOOKS_IF_SHORT = 15  # Stray letters and syllables are what OCR leaves, too.

@@ -1,5 +1,15 @@
 """Closed lists of English words, in lower case and without full stops."""
 
+from functools import cache
+from pathlib import Path
+
+WORD_LIST = Path(__file__).with_name("common_words.txt")  # From scripts/list_common_words.py.
+
+
+@cache
+def common_words() -> frozenset[str]:
+    return word_set(WORD_LIST.read_text(encoding="utf-8"))
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())

@@ -38,7 +38,11 @@ class Tokens:
         return np.array([bool(test(word)) for word in self.spellings], bool)[self.spelling_id]
 
     def among(self, lower_case_words: Container[str]) -> Bools:
-        return self.where(lambda word: word.lower() in lower_case_words)
+        return np.array([word in lower_case_words for word in self._lower_case], bool)[self.spelling_id]
+
+    @cached_property
+    def _lower_case(self) -> list[str]:
+        return [word.lower() for word in self.spellings]
 
     @cached_property
     def is_word(self) -> Bools:

@@ -74,7 +74,7 @@ def plan(
         finished = store.finished(job.out)
     if not inputs and finished.keys() <= {SAMPLE.stem}:
         inputs = [SAMPLE]
-    tasks = list(_keep_ids(_find_tasks(inputs, job.out), finished))
+    tasks = list(keep_ids(_find_tasks(inputs, job.out), finished))
     paths = {task.book_id: task.path for task in tasks}
     match = sheets.match(paths, finished)
     tasks, unused_casts = _add_casts(join_sets(tasks, match.values) if join_volumes else tasks, cast_file)
@@ -115,7 +115,7 @@ def _find_tasks(inputs: Sequence[Path], out: Path) -> list[Task]:
     return tasks
 
 
-def _keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iterator[Task]:
+def keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iterator[Task]:
     """Name the books so that each keeps the id it has in `OUT`, and none takes another's.
 
     A book is known by its path or, if it has moved, by its id and content together.

@@ -16,9 +16,9 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.measures import Selection
 from booknlp_lite.store import Snapshot
-from booknlp_lite.store.sketch import _SHINGLE, _hashes
+from booknlp_lite.store.sketch import SHINGLE, shingle_hashes
 
-_SEED_LETTERS, _WINDOW = 2 * _SHINGLE, 21  # One shingle is often shared by chance, and two in a row seldom.
+_SEED_LETTERS, _WINDOW = 2 * SHINGLE, 21  # One shingle is often shared by chance, and two in a row seldom.
 _GAP_WORDS = 40  # Seeds this near in both books are one passage, whatever misprint lies between.
 _MARGIN_WORDS = 2 * _WINDOW  # No seed need fall on the first and last letters of a passage.
 _EXCERPT_CHARS = 300
@@ -103,8 +103,8 @@ def _seeds(words: pd.DataFrame, book: int) -> np.ndarray:
     letters = "".join(words["letters"].tolist()).encode()
     if len(letters) < _SEED_LETTERS:
         return np.empty(0, _SEED)
-    shingles = _hashes(letters)
-    hashes = shingles[:-_SHINGLE] * np.uint64(3) + shingles[_SHINGLE:]
+    shingles = shingle_hashes(letters)
+    hashes = shingles[:-SHINGLE] * np.uint64(3) + shingles[SHINGLE:]
     ranks = (hashes >> np.uint64(32)).astype(
         np.uint32
     )  # The filter works in floats, which hold these exactly.

@@ -31,7 +31,7 @@ class Component:
 
 @Language.factory(
     "booknlp_lite",
-    default_config={"model": "fast", "labels": "spacy", "threads": None, "device": "auto"},
+    default_config={"model": "fast", "labels": "spacy", "threads": None, "device": "cpu"},
     assigns=[
         *("token.tag", "token.pos", "token.lemma", "token.dep", "token.head", "token.is_sent_start"),
         *("doc.sents", "doc.ents", "doc.spans"),

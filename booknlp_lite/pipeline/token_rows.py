@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.english import common_words
 from booknlp_lite.book.schema import TOKENS
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.config import Labels
@@ -24,7 +25,6 @@ class TokenRows:
         )
         self.event = np.zeros(n, np.float32)
         self._spellings = pa.array(segments.tokens.spellings, pa.string())
-        self._vocabulary = {word.lower() for word in segments.tokens.spellings}
         self._lemma_ids: dict[str, int] = {}
         self._lemma_id = np.zeros(n, np.int32)
         self._by_scripts: dict[tuple[int, ...], int] = {}
@@ -46,7 +46,7 @@ class TokenRows:
 
     def _lemma(self, key: tuple[int, int], scripts: Ints) -> int:
         word = self.segments.tokens.spellings[key[0]]
-        lemma = lemma_of(form_of(word), [self._labels.lemma[script] for script in scripts], self._vocabulary)
+        lemma = lemma_of(form_of(word), [self._labels.lemma[script] for script in scripts], common_words())
         self._by_scripts[key] = self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
         return self._by_scripts[key]
 

@@ -18,12 +18,12 @@ class ChainMentions(BookStage):
     def run(self, book: Analysis) -> Analysis:
         discourse, graph, n_cast = book.discourse, book.discourse.graph, len(book.cast)
         entity = book.who.best.tolist()
-        targets, weights = graph.pointer_node.tolist(), graph.pointer.tolist()
+        pointer_node = graph.pointer_node
         by_name: dict[tuple[object, ...], int] = {}
         next_id = n_cast
         for node in np.flatnonzero((graph.kind >= 0) & (book.who.best < 0)).tolist():
             votes = {next_id: 0.0}
-            for target, weight in zip(targets[node], weights[node], strict=True):
+            for target, weight in zip(pointer_node[node].tolist(), graph.pointer[node].tolist(), strict=True):
                 # The rankers have already said that this is none of the cast.
                 chain = next_id if target >= node or entity[target] < n_cast else entity[target]
                 votes[chain] = votes.get(chain, 0) + weight

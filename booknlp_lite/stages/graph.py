@@ -1,6 +1,7 @@
 """A book's mentions and quotes, with the linker's scores between neighbours."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Graph:
     def __len__(self) -> int:
         return len(self.kind)
 
-    @property
+    @cached_property
     def pointer_node(self) -> Ints:
         return np.maximum(np.arange(len(self))[:, None] + self.pointer_offset, 0)
 

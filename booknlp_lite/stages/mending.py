@@ -60,6 +60,9 @@ class MendMentions(ChunkStage):
         is_name = chunk.tags.upos == self.labels.upos.index("PROPN")
         for start, end in runs(is_name):
             first = next((t for t in range(max(start - 1, 0), end - 1) if bare(forms[t]) in _OF_PEOPLE), None)
+            titles = [t for t in range(start + 1, end) if bare(forms[t]) in _OF_PEOPLE]
+            if any(bare(forms[t - 1]) not in TITLES for t in titles if first is not None and t > first):
+                continue  # Two people, with the dash between them lost.
             if first is not None and forms[first][0].isupper() and sentence[first] == sentence[end - 1]:
                 yield first, end
 

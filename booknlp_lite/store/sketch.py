@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 SKETCH_SIZE = 128
-_SHINGLE = 20  # Four or five words: rare by chance, yet short enough to fall between OCR errors.
+SHINGLE = 20  # Four or five words: rare by chance, yet short enough to fall between OCR errors.
 _BLOCK = 1 << 18
 _NOT_KEPT = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
 
@@ -23,8 +23,8 @@ class Sketch(NamedTuple):
 def sketch(text: str) -> Sketch:
     letters = text.encode("ascii", "ignore").translate(None, _NOT_KEPT).lower()
     smallest = np.empty(0, np.uint64)
-    for start in range(0, len(letters) - _SHINGLE + 1, _BLOCK):
-        hashes = _hashes(letters[start : start + _BLOCK + _SHINGLE - 1])
+    for start in range(0, len(letters) - SHINGLE + 1, _BLOCK):
+        hashes = shingle_hashes(letters[start : start + _BLOCK + SHINGLE - 1])
         if len(smallest) == SKETCH_SIZE:
             hashes = hashes[hashes < smallest[-1]]
         hashes = np.sort(np.concatenate([smallest, hashes]))
@@ -35,11 +35,11 @@ def sketch(text: str) -> Sketch:
     return Sketch(n_shingles, smallest.astype("<u4").tobytes())
 
 
-def _hashes(letters: bytes) -> np.ndarray:
+def shingle_hashes(letters: bytes) -> np.ndarray:
     """One well-mixed 64-bit hash for each shingle, made from three overlapping 8-letter words."""
-    n = len(letters) - _SHINGLE + 1
+    n = len(letters) - SHINGLE + 1
     hashes = np.zeros(n, np.uint64)
-    for offset in (0, 8, _SHINGLE - 8):
+    for offset in (0, 8, SHINGLE - 8):
         hashes ^= np.ndarray(n, "<u8", letters, offset, strides=(1,))
         for _ in range(2):
             hashes *= np.uint64(0x9E3779B97F4A7C15)

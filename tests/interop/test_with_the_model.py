@@ -66,4 +66,4 @@ def test_the_python_page_runs(capsys):
     names = {}
     for example in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL):
         exec(example, names)
-    assert "('“You have missed the coach,”', 'Miss" in capsys.readouterr().out
+    assert "('“You have missed the coach,”', 'Miss Harrow'" in capsys.readouterr().out

@@ -78,6 +78,11 @@ def test_a_narrator_takes_the_name_that_others_call_them(annotate):
     assert speakers(book) == ["Mrs. Oakley", "Mr. Garland"] * 2 + ["Mrs. Oakley"]
 
 
+def test_a_narrator_need_have_no_name(annotate):
+    book = annotate("I rose early. I lit my fire, and I ate my bread in silence.")
+    assert [(c.name, c.is_narrator, c.gender) for c in book.characters] == [("the narrator", True, "unknown")]
+
+
 def test_someone_known_only_by_a_description_can_speak(annotate):
     book = annotate(
         "A porter came along the platform with a lamp, and Miss Harrow stopped him.",

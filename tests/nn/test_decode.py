@@ -70,7 +70,7 @@ def test_a_script_that_does_not_fit_is_passed_over():
     assert lemma_of("walked", [script_of("went", "go"), script_of("talked", "talk")]) == "walk"
 
 
-def test_a_lemma_that_the_book_uses_beats_one_that_it_does_not():
+def test_a_lemma_that_is_a_word_beats_one_that_is_not():
     scripts = [script_of("talked", "talk"), script_of("red", "red"), script_of("tried", "try")]
     assert lemma_of("cried", scripts, {"cried", "cry"}) == "cry"
     assert lemma_of("walked", scripts, {"walked"}) == "walk"

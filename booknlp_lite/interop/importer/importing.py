@@ -13,7 +13,7 @@ from typing import NamedTuple
 from booknlp_lite import __version__, store
 from booknlp_lite.api import load_pipeline
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
-from booknlp_lite.collection.planning import _keep_ids
+from booknlp_lite.collection.planning import keep_ids
 from booknlp_lite.collection.tasks import Task, storable
 from booknlp_lite.errors import BadInput, UnreadableBook
 from booknlp_lite.interop.importer.files import EXTENSIONS, NEEDED, beside, read_output
@@ -58,7 +58,7 @@ def import_booknlp(
         raise BadInput(f"--workers {workers}: give a number above 0.")
     root = Path(out).expanduser().absolute()
     finished = store.finished(root) if store.exists(root) else {}
-    tasks = list(_keep_ids(_find_books(_paths(inputs)), finished))
+    tasks = list(keep_ids(_find_books(_paths(inputs)), finished))
     sheets = Sheets(_paths(metadata), {})
     paths = {task.book_id: task.path for task in tasks}
     match = sheets.match(paths, finished)

@@ -3,22 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 from itertools import pairwise
-from pathlib import Path
+
+from booknlp_lite.book.english import common_words
 
 WORD = re.compile(r"[^\W\d_]+")
-WORD_LIST = Path(__file__).with_name("common_words.txt")
 # What OCR reads, and what was printed.
 _CONFUSIONS = (
     *(("li", "h"), ("ii", "n"), ("ii", "u"), ("Av", "w"), ("vv", "w"), ("rn", "m"), ("ri", "n")),
     *(("u", "n"), ("n", "u"), ("x", "n"), ("b", "h"), ("c", "e"), ("ft", "ff"), ("U", "ll")),
 )
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    return frozenset(WORD_LIST.read_text(encoding="utf-8").split())
 
 
 class Vocabulary:
@@ -34,7 +28,7 @@ class Vocabulary:
             self._compounds.update(re.findall(r"\b(\w+)-(?=(\w+))", lower) if "-" in lower else ())
 
     def knows(self, word: str) -> bool:
-        return word.lower() in _common_words() or word.lower() in self._counts
+        return word.lower() in common_words() or word.lower() in self._counts
 
     def is_compound(self, left: str, right: str) -> bool:
         """Whether a hyphen between these at a line's end is the author's, as in "kindling-wood"."""
@@ -44,7 +38,7 @@ class Vocabulary:
             return n_hyphenated > n_solid
         if right[0].isupper() and not left.isupper():
             return True
-        halves_are_words = all(len(half) > 2 and half.lower() in _common_words() for half in (left, right))
+        halves_are_words = all(len(half) > 2 and half.lower() in common_words() for half in (left, right))
         return halves_are_words and not self.knows(left + right) and not left[0].isupper()
 
     def is_broken(self, left: str, right: str) -> bool:
@@ -61,7 +55,7 @@ class Vocabulary:
 
     def corrected(self, word: str) -> str:
         """ "tlie" for "the" and "Emmelixe" for "Emmeline": a usual slip away from a far commoner word."""
-        if len(word) < 4 or word.lower() in _common_words():
+        if len(word) < 4 or word.lower() in common_words():
             return word
         for seen, printed in _CONFUSIONS:
             for slip in re.finditer(seen, word) if seen in word else ():
@@ -79,5 +73,5 @@ def ocr_quality(text: str) -> float:
         if WORD.search(piece):
             word = re.sub(r"(?:n['’]t|['’](?:s|d|m|ll|ve|re))$", "", piece)
             n_words += count
-            n_sound += count * (word.lower() in _common_words() or (word.istitle() and pieces[word] >= 3))
+            n_sound += count * (word.lower() in common_words() or (word.istitle() and pieces[word] >= 3))
     return n_sound / n_words if n_words else 0.0

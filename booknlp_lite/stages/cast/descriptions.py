@@ -21,21 +21,25 @@ _RECURRING_MENTIONS = 6
 
 def follow_pointers(discourse: Discourse, anchor: Ints) -> Beliefs:
     """A first guess for every node: the linker's pointers, followed back to anchors."""
-    graph = discourse.graph
-    who, sure = anchor.tolist(), [1.0] * len(graph)
-    targets, weights = graph.pointer_node.tolist(), graph.pointer.tolist()
-    for node in np.concatenate(
-        [np.flatnonzero(discourse.is_person & (anchor < 0)), discourse.quotes]
-    ).tolist():
-        votes: dict[int, float] = {}
-        for target, weight in zip(targets[node], weights[node], strict=True):
-            if weight > 0.02:
-                character = -1 if target == node else who[target]
-                votes[character] = votes.get(character, 0) + weight * (sure[target] if character >= 0 else 1)
-        if votes:
-            who[node] = max(votes, key=votes.__getitem__)
-            sure[node] = votes[who[node]] ** 0.7
-    return Beliefs.summed(len(graph), np.arange(len(graph)), np.array(who, int), np.array(sure))
+    graph, nodes = discourse.graph, np.arange(len(discourse.graph))
+    is_fixed = (anchor >= 0) | ~(discourse.is_person | (graph.kind == QUOTE))
+    root, n_steps = _roots(np.where(is_fixed, nodes, graph.pointer_node[:, 0]))
+    who = anchor[root]
+    # Pointers that lead to one character add up, and each step of the way loses a little.
+    agrees = (who[graph.pointer_node] == who[:, None]) & (graph.pointer_offset != 0)
+    step = np.where(is_fixed, 1, (graph.pointer * agrees).sum(1))
+    sure = step * np.where(is_fixed, 1, step[graph.pointer_node[:, 0]] ** 0.7 * 0.98 ** n_steps.clip(max=10))
+    return Beliefs.summed(len(graph), nodes, who, sure)
+
+
+def _roots(parent: Ints) -> tuple[Ints, Ints]:
+    """Where each node's chain of parents ends, and how many steps away that is."""
+    steps = (parent != np.arange(len(parent))).astype(int)
+    for _ in range(len(parent).bit_length()):
+        if (parent[parent] == parent).all():
+            break
+        steps, parent = steps + steps[parent], parent[parent]
+    return parent, steps
 
 
 def description_of(discourse: Discourse, node: int) -> str:
@@ -56,12 +60,8 @@ def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
     is_single = discourse.is_person & ~discourse.is_plural & ~discourse.is_pronoun("we", "they")
     # In speech, "sir" and "your mother" change with the speaker, so only narration's descriptions count.
     describes = is_single & ~discourse.is_pronoun() & (anchor < 0) & (discourse.quote < 0)
-    chain = list(range(len(graph)))
     pointed = graph.pointer_node[:, 0]
-    for node, target in enumerate(pointed.tolist()):
-        if target < node:
-            chain[node] = chain[target]
-    root = np.array(chain, int)
+    root, _ = _roots(np.minimum(pointed, np.arange(len(graph))))
     is_free = is_single & (guess < 0)
     size = np.bincount(root[is_free], minlength=len(graph))
     speakers = np.where(discourse.tag >= 0, discourse.tag, np.where(graph.pointer[:, 0] > 0.6, pointed, -1))

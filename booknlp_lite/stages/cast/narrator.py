@@ -111,7 +111,7 @@ def _narrators(
     scores = np.column_stack(
         [np.bincount(section[named], evidence * (bearer == c), n_sections) for c in candidates]
     )
-    scores -= 0.03 * (np.array(candidates) != NAMELESS)
+    scores = scores - 0.03 * (np.array(candidates) != NAMELESS)
     scores[0] -= 0.7 * (np.array(candidates) != NAMELESS)
     scores[np.bincount(section[pronouns], minlength=n_sections) == 0] = 0  # Told in the third person.
     for i in range(1, n_sections):

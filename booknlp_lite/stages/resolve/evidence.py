@@ -82,7 +82,11 @@ class Evidence:
         book, n = self.book, len(self.book.cast)
         bearer, who = book.anchor[self.anchors], book.who.best
         n_anchors = np.bincount(bearer, minlength=n)
-        she, he = (np.bincount(bearer, self.discourse.gender[self.anchors, i], n) + 0.2 for i in range(2))
+        # "I" says next to nothing of gender, and would drown what the narrator's names say.
+        gender = self.discourse.gender[self.anchors] * np.where(
+            self.discourse.is_pronoun()[self.anchors, None], 0.002, 1
+        )
+        she, he = (np.bincount(bearer, gender[:, i], n) + 0.2 for i in range(2))
         for i, character in enumerate(book.cast):
             if character.has_given_gender and character.gender in ("she", "he"):
                 she[i], he[i] = character.gender == "she", character.gender == "he"

@@ -46,6 +46,12 @@ class _Mentions:
         discourse, graph, who = book.discourse, book.discourse.graph, book.who
         self._speaker = self._evidence.by_turn(who, discourse.quotes, mean=True)
         self._is_pronoun = discourse.is_pronoun()
+        # A lone narrator is never "he" or "she" in their own narration.
+        narrators = np.unique(book.anchor[self._is_pronoun & (book.anchor >= 0)])
+        named = np.isin(book.anchor, narrators) & ~discourse.is_in_marks
+        is_told_throughout = (named & ~self._is_pronoun).sum() <= 0.05 * named.sum()
+        self._narrator = narrators[0] if len(narrators) == 1 and is_told_throughout else -1
+        self._is_told_of = discourse.is_pronoun("he", "she", "they") & ~discourse.is_in_marks
         self._kinds = [
             discourse.is_pronoun(*persons) for persons in (["i"], ["you"], ["he", "she"], ["they"])
         ]
@@ -103,6 +109,7 @@ class _Mentions:
         is_namesake = book.namesakes.of(name, candidates) > 0
         # A name means one of those who bear it, whatever the links say.
         candidates = np.where((name[:, None] < 0) | (candidates == anchor) | is_namesake, candidates, -1)
+        candidates = np.where(self._is_told_of[rows, None] & (candidates == self._narrator), -1, candidates)
         speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
         others_uses = self._n_uses[usage] - 1
         usual = (self._usual.of(usage, candidates) - who.of(rows, candidates)).clip(min=0)

@@ -15,6 +15,9 @@ from booknlp_lite.stages.stage import BookStage, Layer
 # Below these, nobody is the better answer.
 LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.2, 0.35, 0.1, 0.5
 _RECURRING_MENTIONS = 6
+# The rankers take the cast as given. On the dev novels their probabilities ran 6 to 17 points high, mostly
+# from faults in the cast, and on the training novels not at all.
+_TRUST_IN_THE_CAST = 0.96
 
 
 class SettleCast(BookStage):
@@ -39,11 +42,13 @@ class SettleCast(BookStage):
         new_id[kept] = np.arange(len(kept))
         least = [LEAST_FIRST_ADDRESSEE, *[LEAST_OTHER_ADDRESSEE] * (book.addressees.weight.shape[1] - 1)]
         hearers = np.where(book.addressees.weight >= least, new_id[book.addressees.character], -1)
+        is_given = np.array([*(character.is_given for character in book.cast), False])[book.anchor]
+        confidence = book.who.confidence * np.where(is_given, 1, _TRUST_IN_THE_CAST)
         return replace(
             book,
             cast=[replace(book.cast[i], gender=genders[i]) for i in kept],
             anchor=new_id[book.anchor],
-            who=Beliefs.summed(len(who), np.arange(len(who)), new_id[who], book.who.confidence),
+            who=Beliefs.summed(len(who), np.arange(len(who)), new_id[who], confidence),
             addressees=Beliefs(hearers, book.addressees.weight * (hearers >= 0)),
         )
 
@@ -63,7 +68,7 @@ def _genders(book: Analysis, who: Ints, is_quote: Bools) -> list[str]:
     votes = np.column_stack([total(discourse.is_pronoun(g), book.who.confidence) for g in GENDERS]).astype(
         float
     )
-    others = ~is_quote & ~discourse.is_pronoun(*GENDERS) & (~discourse.is_pronoun() | (discourse.quote < 0))
+    others = ~is_quote & ~discourse.is_pronoun()
     reading = np.column_stack([total(others, discourse.gender[:, i]) for i in range(2)]).astype(float)
     leaning = (reading[:, 0] - reading[:, 1]) / (reading.sum(1) + 0.25)
     strength = np.abs(leaning) ** 4 * (1 + np.log1p(reading.sum(1)))
