@@ -7,7 +7,6 @@ NOVELS is a folder of at least 20 plain-text novels, one of them over 200,000 wo
 
 import argparse
 import json
-import os
 import random
 import re
 import runpy
@@ -33,15 +32,18 @@ class Cost:
     peak_mb: float  # Of the largest single process.
 
 
+# A child's peak memory counts from its parent's, so a small process starts each command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def cost_of(*arguments: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {process.args}")
-    return Cost(
-        time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3 / 1.024)
-    )
+    seconds, peak = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *map(str, arguments)]).split()
+    return Cost(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def opening(text: str, n_words: int) -> str:

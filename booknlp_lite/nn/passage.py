@@ -77,6 +77,10 @@ class Windows(NamedTuple):
     lengths: Ints  # (n_windows,) slots in use, the two special ones included.
     token_slots: Ints  # (n_tokens,) each token's first slot, counting through all windows.
 
+    def only(self, i: int) -> "Windows":
+        one = slice(i, i + 1)
+        return Windows(self.pieces[one], self.flags[one], self.lengths[one], self.token_slots[:0])
+
 
 class Rows(NamedTuple):
     """The tagger's input."""

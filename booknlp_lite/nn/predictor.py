@@ -1,6 +1,8 @@
 """A passage goes through the network, on either runtime, and comes out decoded."""
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,14 @@ from booknlp_lite.nn import decode
 from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.nodes import Nodes, nodes_of
 from booknlp_lite.nn.passage import ROW_TOKENS, Passage, PieceCutter, Rows, Windows, rows_of
+
+T = TypeVar("T")
+
+
+class InParallel(Protocol):
+    """Runs jobs on the pipeline's threads, a few ahead of need, and gives their results in order."""
+
+    def __call__(self, jobs: Iterable[Callable[[], T]], /) -> Iterator[T]: ...
 
 
 class Runtime(Protocol):
@@ -54,10 +64,14 @@ class Predictor:
         self._cutter = PieceCutter(tokenizer_json, pools_pieces=config.pools_pieces)
         self._runtime = runtime
 
-    def encode(self, passage: Passage) -> Floats:
-        """(n_tokens, width)"""
+    def encode(self, passage: Passage, in_parallel: InParallel | None = None) -> Floats:
+        """(n_tokens, width). With `in_parallel`, each window is a job of its own."""
         windows = self._cutter.windows(passage, self.config.window_slots)
-        states = self._runtime.encode(windows)
+        if in_parallel is None:
+            states = self._runtime.encode(windows)
+        else:
+            jobs = (partial(self._runtime.encode, windows.only(i)) for i in range(len(windows.lengths)))
+            states = np.concatenate(list(in_parallel(jobs)))
         return states.reshape(-1, states.shape[-1])[windows.token_slots]
 
     def tag(self, passage: Passage, vectors: Floats) -> tuple[Tags, Ints]:

@@ -13,6 +13,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor
 from booknlp_lite.nn.model import RANKERS, model_folder, model_identity
+from booknlp_lite.nn.predictor import T
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.pipeline.token_rows import TokenRows
@@ -107,14 +108,12 @@ class Pipeline:
         return Analysis.begin(Discourse(segments, rows.syntax, Graph.joined(graphs)), rows.event, cast)
 
 
-def _in_parallel(
-    pool: ThreadPoolExecutor, n_threads: int, jobs: Iterable[Callable[[], Chunk]]
-) -> Iterator[Chunk]:
+def _in_parallel(pool: ThreadPoolExecutor, n_threads: int, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """`Executor.map` would start on the whole book at once, and hold every chunk's vectors."""
     if n_threads == 1:
         yield from (job() for job in jobs)
         return
-    started: deque[Future[Chunk]] = deque()
+    started: deque[Future[T]] = deque()
     for job in jobs:
         started.append(pool.submit(job))
         if len(started) > n_threads:

@@ -14,10 +14,16 @@ from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, TITLES, bare, word
 from booknlp_lite.book.text import Bools, Ints, runs
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.nodes import PERSON, head_of
+from booknlp_lite.nn.predictor import InParallel
 from booknlp_lite.stages.phrases import well_nested
 from booknlp_lite.stages.segment.chunks import Segments
-from booknlp_lite.stages.stage import Chunk, ChunkStage, InParallel, Layer
+from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 
+# Not those that name streets, ships and churches as often: "King Street", "St. Ives".
+_OF_PEOPLE = word_set(
+    """mr mrs miss ms dr sir lady lord madame mme mademoiselle mlle monsieur aunt uncle captain colonel
+    professor signor herr"""
+)
 _NO_NAMES = {*PRONOUNS, *TITLES}
 _LONGEST_SUBJECT = 5  # Tokens.
 
@@ -82,21 +88,12 @@ class MendMentions(ChunkStage):
                 yield end + first, end + stop
 
 
-# Not those that name streets, ships and churches as often: "King Street", "St. Ives".
-_OF_PEOPLE = word_set(
-    """mr mrs miss ms dr sir lady lord madame mme mademoiselle mlle monsieur aunt uncle captain colonel
-    professor signor herr"""
-)
-
-
 def _speakers_names(book: Segments) -> Bools:
     """Tokens that are spelled like the name in two or more tags such as "said May,"."""
     tokens = book.tokens
     after = book.quotes[book.quotes[:, 1] < len(tokens) - 2, 1]
-    is_verb, is_name = (
-        tokens.among(SPEECH_VERBS),
-        tokens.where(lambda w: w.istitle() and bare(w) not in _NO_NAMES),
-    )
+    is_verb = tokens.among(SPEECH_VERBS)
+    is_name = tokens.where(lambda word: word.istitle() and bare(word) not in _NO_NAMES)
     inverted = after[is_verb[after] & is_name[after + 1] & ~is_name[after + 2]] + 1
     plain = after[is_name[after] & is_verb[after + 1]]
     n_tags = np.bincount(tokens.spelling_id[np.append(inverted, plain)], minlength=len(tokens.spellings))
@@ -106,16 +103,14 @@ def _speakers_names(book: Segments) -> Bools:
 def _with_name(mentions: Ints, start: int, end: int) -> Ints:
     first, stop = mentions[:, 0], mentions[:, 1]
     is_part = (first >= start) & (stop <= end) & (stop - first < end - start)
-    # "Mr. and Mrs. Vane" holds a "Mrs. Vane", but "poor Mrs. Vane" does not.
+    # "Poor Mrs. Vane" is a mention of her already.
     has_it = (first <= start) & (stop == end) & ~is_part
     overlaps = ~is_part & (first < end) & (stop > start)
     if not is_part.any() and overlaps.any() and (has_it.any() or ((first == start) & (stop > end)).any()):
         return mentions
     widened = mentions.copy()
-    widened[overlaps, 0], widened[overlaps, 1] = (
-        np.minimum(first[overlaps], start),
-        np.maximum(stop[overlaps], end),
-    )
+    widened[overlaps, 0] = np.minimum(first[overlaps], start)
+    widened[overlaps, 1] = np.maximum(stop[overlaps], end)
     kept = widened[~is_part]
     if not (kept[:, 1] == end).any():
         kept = np.vstack([kept, (start, end, PERSON)])

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints, starts_run
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.nn.passage import Passage
-from booknlp_lite.nn.predictor import Predictor
+from booknlp_lite.nn.predictor import InParallel, Predictor
 from booknlp_lite.stages.graph import graph_of
-from booknlp_lite.stages.stage import Chunk, ChunkStage, InParallel, Layer
+from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 
 CHUNK_TOKENS = 1536
 CONTEXT_TOKENS = 512  # Of the chunk before, which the linker reads again. The encoder does not.
@@ -23,7 +24,10 @@ class Encode(ChunkStage):
     predictor: Predictor
 
     def run(self, chunks: Iterable[Chunk], in_parallel: InParallel) -> Iterator[Chunk]:
-        return in_parallel(partial(self._encode, chunk) for chunk in chunks)
+        rest = iter(chunks)
+        for first in islice(rest, 1):  # No other chunk may follow to keep the cores busy, so its windows do.
+            yield replace(first, vectors=self.predictor.encode(first.passage, in_parallel))
+        yield from in_parallel(partial(self._encode, chunk) for chunk in rest)
 
     def _encode(self, chunk: Chunk) -> Chunk:
         return replace(chunk, vectors=self.predictor.encode(chunk.passage))

@@ -12,7 +12,8 @@ import numpy as np
 from booknlp_lite.book.english import word_set
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.config import Labels
-from booknlp_lite.stages.stage import Chunk, ChunkStage, InParallel, Layer
+from booknlp_lite.nn.predictor import InParallel
+from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 from booknlp_lite.stages.syntax import Syntax
 
 _BEFORE_A_NOUN = word_set("det det:predet amod compound nummod")

@@ -1,14 +1,14 @@
 """What a stage is, and what passes between stages."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, ClassVar
 
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.passage import Passage
-from booknlp_lite.nn.predictor import Tags
+from booknlp_lite.nn.predictor import InParallel, Tags
 from booknlp_lite.stages.graph import Graph
 from booknlp_lite.stages.segment.chunks import Segments
 
@@ -46,10 +46,6 @@ class Chunk:
     @property
     def end_token(self) -> int:
         return self.start_token + len(self.passage)
-
-
-# Runs jobs on the pipeline's threads, a few ahead of need, and gives their results in order.
-InParallel = Callable[[Iterable[Callable[[], Chunk]]], Iterator[Chunk]]
 
 
 class Stage(ABC):  # noqa: B024

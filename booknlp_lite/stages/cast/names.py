@@ -43,6 +43,7 @@ _NOT_NAMES = word_set(
 )
 # Oaths, and titles that never serve as a name.
 _NOBODY = word_set("god heaven heavens jove providence gad gawd almighty christ lord mr mrs miss ms sir")
+_LOOKS = ("look", "glanc", "star", "gaz", "smil", "laugh")  # One does these *at* people.
 
 
 class Name(NamedTuple):
@@ -143,11 +144,8 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
         elif words[0].lower() not in ("a", "an") or graph.form[node] == PROP:
             found.setdefault(name, []).append((node, spelling))
 
-    follows_in = np.append(False, tokens.among({"in", "at", "into", "near"}))
-    follows_in[1:] &= ~np.append(
-        False,
-        tokens.where(lambda word: word.lower().startswith(("look", "glanc", "star", "gaz", "smil", "laugh"))),
-    )[:-1]
+    looks = np.append(False, tokens.where(lambda word: word.lower().startswith(_LOOKS)))[:-1]
+    follows_in = np.append(False, tokens.among({"in", "at", "into", "near"}) & ~looks)
     names = [
         name
         for name, uses in found.items()
@@ -176,17 +174,15 @@ def _is_someone(
     name: Name, uses: list[tuple[int, str]], n_elsewhere: int, follows_in: Bools, discourse: Discourse
 ) -> bool:
     """A place or a family that the tagger sometimes takes for a person is outvoted by its other mentions."""
-    speaks = (discourse.tagged_quote[[node for node, _ in uses]] >= 0).sum() >= 2
-    if (len(uses) < n_elsewhere and not speaks) or " ".join((name.title, *name.words)).strip() in _NOBODY:
-        return False
     nodes = [node for node, _ in uses]
+    n_tags = int((discourse.tagged_quote[nodes] >= 0).sum())
+    if (len(uses) < n_elsewhere and n_tags < 2) or " ".join((name.title, *name.words)).strip() in _NOBODY:
+        return False
     is_located = follows_in[discourse.graph.start_token[nodes]].mean() > 0.3
-    if is_located and not name.title and not discourse.is_subject[nodes].mean() > 0.25:
+    if is_located and not name.title and discourse.is_subject[nodes].mean() <= 0.25:
         return False  # People are seldom "in" or "at".
     if name.words and (discourse.graph.form[nodes] == PROP).mean() >= 0.5:
         return True
     # "Mother" and "Doctor" are whoever is spoken to, unless the narration takes them up as a name.
     in_narration = int((~discourse.is_in_marks[nodes]).sum())
-    return bool((discourse.tagged_quote[nodes] >= 0).any()) or (
-        in_narration >= 3 and in_narration >= len(nodes) / 4
-    )
+    return n_tags > 0 or in_narration >= max(3, len(nodes) / 4)

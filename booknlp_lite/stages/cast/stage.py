@@ -35,9 +35,8 @@ class FirstRound:
         given.anchor_descriptions(self.anchor)
         self.narration = find_narration(discourse, self.anchor, given)
         with_narrator = self.anchor.copy()
-        with_narrator[self.narration.pronouns] = len(
-            self.groups
-        )  # So that what describes them is no one new.
+        # What describes the narrator is no one new.
+        with_narrator[self.narration.pronouns] = len(self.groups)
         for person, nodes in enumerate(find_described(discourse, with_narrator), len(self.groups)):
             self.anchor[nodes] = person
         self.pairs = PersonPairs(discourse, self.anchor, self.groups, name_pairs, self.name_odds)
