@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from booknlp_lite.nn.model import RANKERS, checked_config, write_manifest
 from booknlp_lite.nn.modules.export import write_model
@@ -31,7 +31,7 @@ def export_student(work: Path, model: Path) -> None:
     network, tokenizer = start(work, "fast")
     _balance_events(network.load(work / STUDENT), tokenizer, Pack(work / "pack/litbank-dev.arrow"))
     model.mkdir(parents=True, exist_ok=True)
-    save_file({}, model / RANKERS)  # They are fitted next, on what this very export finds.
+    (model / RANKERS).write_bytes(save({}))  # They are fitted next, on what this very export finds.
     write_model(network, tokenizer, model)
 
 
@@ -53,7 +53,7 @@ def labelled_books(data: Path, split: Split, pipeline: Pipeline) -> Iterator[Lab
 def add_rankers(data: Path, model: Path) -> None:
     config = checked_config(model)
     books = list(labelled_books(data, "train", Pipeline(model, device="cpu")))
-    save_file(fit_rankers(books), model / RANKERS)
+    (model / RANKERS).write_bytes(save(fit_rankers(books)))
     write_manifest(model, config)
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from difflib import get_close_matches
 from pathlib import Path
+from unicodedata import normalize
 
 from booknlp_lite.book.cast import BookCast, CastRow
 from booknlp_lite.errors import BadInput
@@ -11,7 +13,6 @@ from booknlp_lite.readers.sheets.grids import Grid, read_grids
 
 FORMAT_VERSION = "1"  # Also that of a file without the column.
 COLUMNS = ("book_id", "name", "aliases", "gender", "narrator", "drop", "format_version")
-NOTES = ("n_mentions", "n_quotes", "found_gender", "notes")  # For the editor's eyes; never read.
 _GENDERS = {
     **dict.fromkeys(("she", "she/her", "f", "female", "woman"), "she"),
     **dict.fromkeys(("he", "he/him", "m", "male", "man"), "he"),
@@ -38,11 +39,12 @@ def _header(grid: Grid) -> list[str] | None:
     except (Refusal, StopIteration):  # Read with the wrong separator.
         return None
     for name in filter(None, names):
-        if name not in COLUMNS + NOTES or names.count(name) > 1:
-            known = ", ".join((*COLUMNS, "notes"))
-            raise Refusal(
-                f"line {line}: the column {name!r} is unknown or repeated. Use each of {known} once."
-            )
+        # Other columns are the editor's own, but a misspelt one of ours would be lost without a word.
+        meant = get_close_matches(name, {*COLUMNS} - {*names}, 1, 0.8)
+        if meant:
+            raise Refusal(f"line {line}: there is no column {name!r}. Did you mean {meant[0]!r}?")
+        if name in COLUMNS and names.count(name) > 1:
+            raise Refusal(f"line {line}: the column {name!r} is there twice. Keep one.")
     return names
 
 
@@ -50,7 +52,7 @@ def _casts(path: Path, header: list[str], grid: Grid) -> dict[str, BookCast]:
     rows: dict[str, list[CastRow]] = defaultdict(list)
     problems = []
     for line, cells in grid:
-        cells = [" ".join(cell.split()) for cell in cells]
+        cells = [" ".join(normalize("NFC", cell).split()) for cell in cells]
         if not any(cells):
             continue
         values = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))

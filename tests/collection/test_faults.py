@@ -30,10 +30,15 @@ def test_a_killed_run_keeps_its_finished_books_and_resumes(
 @posix_only
 def test_ctrl_c_leaves_a_folder_that_any_program_can_read(shelf, out, start, notes, wait_for, whole_books):
     (shelf / "hang.txt").write_text(story("hang", 5) + "HANG")  # The smallest, so the last.
-    process = start("run", shelf, "-o", out, "--workers", 1, start_new_session=True)
+    process = start(
+        *("run", shelf, "-o", out, "--workers", 1),
+        start_new_session=True,
+        # A shell's background jobs ignore Ctrl-C, and so would whatever they start.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     wait_for(lambda: "hang" in [what for _, what in notes()])
     os.killpg(process.pid, signal.SIGINT)
-    assert "Traceback" not in process.communicate()[1] and process.returncode != 0
+    assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode != 0
     assert whole_books(directly=True) == STORIES
 
 

@@ -64,6 +64,12 @@ def test_a_mistyped_name_is_reported_with_its_line(with_cast):
         with_cast("Mr. Vane,,,,", "Captain Oakly,,,,")
 
 
+def test_a_misspelt_column_is_not_passed_over(tmp_path):
+    (path := tmp_path / "cast.csv").write_text("book_id,name,alias\nb,Ann,Nan\n")
+    with pytest.raises(BadInput, match=r"line 1: .*Did you mean 'aliases'"):
+        read_cast_file(path)
+
+
 def test_all_mistakes_are_reported_together(tmp_path):
     (path := tmp_path / "cast.csv").write_text(
         f"{HEADER}\nb,Ann,,girl,,\n\nb,,,,maybe,\nb,Tom,Thomas,Tommy,,,\n"
@@ -78,6 +84,7 @@ def test_all_mistakes_are_reported_together(tmp_path):
     "data",
     [
         '\ufeffBook ID;Name;Aliases;Gender\r\nb;Zoë;"Miss Vane; Zo";F\r\n;;;\r\n'.encode(),
+        "book_id,name,aliases,gender,remarks\nb,Zoe\u0308,Miss Vane; Zo,she,the heroine\n".encode(),
         "My cast\n\nbook_id\tname\taliases\tgender\nb\t Zoë \tMiss  Vane;Zo;\tShe\n".encode("utf-16"),
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from booknlp_lite.nn.config import Config
@@ -36,7 +36,9 @@ class Network(nn.Module):
         return stored
 
     def save(self, path: Path) -> None:
-        save_file(self.stored_weights(), path)
+        path.write_bytes(
+            save(self.stored_weights())
+        )  # `save_file` would make it readable by its owner alone.
 
     def load(self, path: Path) -> "Network":
         self.load_state_dict(dequantize(load_file(path)))
