@@ -1,5 +1,6 @@
 """Lemmas as edit scripts, so that a tagger can choose them: "Ladies" to "lady" is `lower|ies|y`."""
 
+import re
 from collections.abc import Container
 
 
@@ -20,6 +21,9 @@ def lemma_of(form: str, scripts: list[str], known: Container[str] = ()) -> str:
             lemmas.append(lemma)
     if not lemmas or lemmas[0].lower() in known:
         return lemmas[0] if lemmas else form.lower()
+    stem = lemmas[0]
+    if stem != form.lower() and stem.islower():  # The usual slips: "snubb", "oblig", "kisse", "ladie".
+        lemmas += [re.sub(r"ie?$", "y", stem), stem + "e", re.sub(r"e$|(?<=(.))\1$", "", stem)]
     return next((lemma for lemma in lemmas if lemma in known and lemma != form.lower()), lemmas[0])
 
 

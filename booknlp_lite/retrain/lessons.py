@@ -25,7 +25,7 @@ from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.lemmas import script_of
 from booknlp_lite.nn.nodes import FORMS, PERSON, POINTER, SAME, Trait, head_of, nodes_of
 from booknlp_lite.nn.passage import Passage, form_of
-from booknlp_lite.nn.predictor import Predictor, Tags
+from booknlp_lite.nn.predictor import InParallel, Predictor, Tags
 from booknlp_lite.retrain.alignment import Aligned
 from booknlp_lite.train.distil import labelled_by
 from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN, Example
@@ -46,7 +46,7 @@ class _Prompted(Predictor):
         self._vectors = teacher.encode(passage)
         self._tags, self.mentions = teacher.tag(passage, self._vectors)
 
-    def encode(self, passage: Passage) -> Floats:
+    def encode(self, passage: Passage, in_parallel: InParallel | None = None) -> Floats:
         return self._vectors
 
     def tag(self, passage: Passage, vectors: Floats) -> tuple[Tags, Ints]:

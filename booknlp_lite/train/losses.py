@@ -1,7 +1,8 @@
 """Each head's loss on a batch. All are means over what is labelled, and 0 if nothing is."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -36,7 +37,7 @@ _LARGEST_ACTIVATION = 4.5
 
 
 def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bool) -> dict[str, Tensor]:
-    with _outliers(network) if tames_outliers else nullcontext([]) as excesses:
+    with _outliers(network.encoder.bert.layer if tames_outliers else []) as excesses:
         states = network.encoder(batch["pieces"], batch["flags"]).flatten(0, 1)
     found = _token_losses(network, _gather(states, batch["row_slots"]), batch, with_crf)
     if excesses:
@@ -47,7 +48,7 @@ def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bo
 
 
 @contextmanager
-def _outliers(network: Network) -> Iterator[list[Tensor]]:
+def _outliers(layers: Iterable[Any]) -> Iterator[list[Tensor]]:
     """Int8 gives a window's activations one scale, so BERT's few huge ones leave the rest few levels."""
     excesses: list[Tensor] = []
 
@@ -56,7 +57,7 @@ def _outliers(network: Network) -> Iterator[list[Tensor]]:
 
     hooks = [
         dense.register_forward_pre_hook(measure)
-        for layer in network.encoder.bert.layer
+        for layer in layers
         for dense in (layer.intermediate.dense, layer.output.dense)
     ]
     yield excesses

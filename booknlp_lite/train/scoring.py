@@ -1,7 +1,7 @@
 """Quick scores of the bare network on examples, to watch a run and to choose between runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Tally:
         verdicts = np.fromiter(is_right, bool)
         self._counts[name] += (verdicts.sum(), len(verdicts))
 
-    def f1(self, name: str, found: set[tuple[object, ...]], wanted: set[tuple[object, ...]]) -> None:
+    def f1(self, name: str, found: Set[object], wanted: Set[object]) -> None:
         self._counts[name] += (2 * len(found & wanted), len(found) + len(wanted))
 
     def percentages(self) -> dict[str, float]:

@@ -74,3 +74,5 @@ def test_a_lemma_that_is_a_word_beats_one_that_is_not():
     scripts = [script_of("talked", "talk"), script_of("red", "red"), script_of("tried", "try")]
     assert lemma_of("cried", scripts, {"cried", "cry"}) == "cry"
     assert lemma_of("walked", scripts, {"walked"}) == "walk"
+    assert lemma_of("snubbed", scripts, {"snub"}) == "snub"
+    assert lemma_of("obliged", scripts, {"oblige"}) == "oblige"

@@ -13,7 +13,7 @@ class Encoder(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        bert = BertConfig(**config.bert, attn_implementation="sdpa")
+        bert = BertConfig.from_dict(dict(config.bert), attn_implementation="sdpa")
         width = bert.hidden_size
         self.pieces = nn.Embedding(bert.vocab_size, width)
         self.positions = nn.Embedding(config.window_slots, width)

@@ -40,10 +40,10 @@ class Encounters:
         totals: dict[tuple[int, int], dict[str, float]] = defaultdict(dict)
         for field, (one, other, weight) in (self._nearby() | self._in_conversation()).items():
             both = (one >= 0) & (other >= 0) & (one != other) & (weight > 0)
-            keys, pair = np.unique(
+            keys, row = np.unique(
                 (np.minimum(one, other) * n + np.maximum(one, other))[both], return_inverse=True
             )
-            for key, total in zip(keys.tolist(), np.bincount(pair, weight[both]).tolist(), strict=True):
+            for key, total in zip(keys.tolist(), np.bincount(row, weight[both]).tolist(), strict=True):
                 totals[divmod(key, n)][field] = total
         self.meetings = {pair: Meeting(**fields) for pair, fields in totals.items()}
         self._best_same, self._all_answers = [0.0] * n, [0.0] * n
