@@ -118,11 +118,16 @@ class Discourse:
         return int(self.turn.max(initial=-1)) + 1
 
     @cached_property
+    def turn_edges(self) -> tuple[Ints, Ints]:
+        """For each turn, its first quote and its last."""
+        turn, turns = self.turn[self.quotes], np.arange(self.n_turns)
+        first, end = (np.searchsorted(turn, turns, side) for side in ("left", "right"))
+        return self.quotes[first], self.quotes[end - 1]
+
+    @cached_property
     def exchange(self) -> Ints:
         """For each turn, its conversation: a run of turns with at most a little narration between them."""
-        turns = np.arange(self.n_turns)
-        first = self.quotes[np.searchsorted(self.turn[self.quotes], turns)]
-        last = self.quotes[np.searchsorted(self.turn[self.quotes], turns, side="right") - 1]
+        first, last = self.turn_edges
         between = self.graph.start_token[first[1:]] - self.graph.end_token[last[:-1]]
         is_new = (between > 120) | (np.diff(self.tokens.chapter_id[self.graph.start_token[first]]) > 0)
         return run_ids(np.append(True, is_new))[: self.n_turns]

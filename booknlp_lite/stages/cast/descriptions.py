@@ -16,7 +16,7 @@ _GENERAL = word_set(
     speaker companion friend lad youth visitor guest somebody someone first second third"""
 )
 _SCENE_TOKENS = 3000
-_RECURRING_MENTIONS = 6
+RECURRING_MENTIONS = 6
 
 
 def follow_pointers(discourse: Discourse, anchor: Ints) -> Beliefs:
@@ -80,7 +80,7 @@ def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
     for node in np.flatnonzero(describes).tolist():
         if discourse.tokens.word(graph.start_token[node]).lower() not in ("a", "an"):
             bearers[key(node)][int(guess[node])] += 1
-        if guess[node] < 0 and (speaks[root[node]] or size[root[node]] >= _RECURRING_MENTIONS):
+        if guess[node] < 0 and (speaks[root[node]] or size[root[node]] >= RECURRING_MENTIONS):
             chains[int(root[node])].append(node)
 
     people: list[list[int]] = []

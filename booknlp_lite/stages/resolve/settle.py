@@ -9,12 +9,12 @@ from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import GENDERS, QUOTE
 from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.cast.descriptions import RECURRING_MENTIONS
 from booknlp_lite.stages.cast.given import name_in
 from booknlp_lite.stages.stage import BookStage, Layer
 
 # Below these, nobody is the better answer.
 LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.2, 0.35, 0.1, 0.5
-_RECURRING_MENTIONS = 6
 # The rankers take the cast as given. On the dev novels their probabilities ran 6 to 17 points high, mostly
 # from faults in the cast, and on the training novels not at all.
 _TRUST_IN_THE_CAST = 0.96
@@ -54,7 +54,7 @@ class SettleCast(BookStage):
 
 
 def _stays(character: Character, n_mentions: int, n_quotes: int) -> bool:
-    least = 1 if character.is_named or character.is_narrator or character.is_given else _RECURRING_MENTIONS
+    least = 1 if character.is_named or character.is_narrator or character.is_given else RECURRING_MENTIONS
     return not character.is_dropped and (n_quotes > 0 or n_mentions >= least)
 
 

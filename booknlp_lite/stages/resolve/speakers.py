@@ -42,8 +42,7 @@ class Conversation:
         self._subjects = np.flatnonzero(discourse.is_subject & (discourse.quote < 0))
         self._as_subject = Occurrences(self._subjects, who.best[self._subjects])
         self._as_tag = Occurrences(tagged, who.best[discourse.tag[tagged]])
-        first = quotes[np.searchsorted(discourse.turn[quotes], np.arange(discourse.n_turns))]
-        last = quotes[np.searchsorted(discourse.turn[quotes], np.arange(discourse.n_turns), side="right") - 1]
+        first, last = discourse.turn_edges
         self._first = np.append(first, -1)
         # Between each turn and the one before. The last entry is for the book's two ends.
         chapter = discourse.tokens.chapter_id[graph.start_token[first]]
