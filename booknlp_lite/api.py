@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -144,11 +143,7 @@ def annotate(
     document = reading.document if book_id is None else replace(reading.document, book_id=book_id)
     book_cast = _cast_of(document.book_id, Path(cast)) if isinstance(cast, str | os.PathLike) else cast
     pipeline = load_pipeline(model, threads, device) if isinstance(model, str | Path) else model
-    batches = defaultdict(list)
-    for name, rows in pipeline.stream(document, book_cast):
-        batches[name].append(rows)
-    tables = {name: pa.concat_tables(rows) for name, rows in batches.items()}
-    return Book(document, tables, reading.about.title)
+    return Book(document, pipeline.tables(document, book_cast), reading.about.title)
 
 
 def load_book(out: "str | os.PathLike[str]", book_id: str) -> Book:
@@ -164,10 +159,10 @@ def load_book(out: "str | os.PathLike[str]", book_id: str) -> Book:
 
 def load_pipeline(model: str | Path = "fast", threads: int | None = None, device: str = "cpu") -> "Pipeline":
     """The process's shared pipeline for these settings."""
-    from booknlp_lite.nn.model import model_identity
+    from booknlp_lite.nn.model import SHIPPED_NAMES, model_identity
 
     # A folder can be retrained, or the working directory changed, while a notebook stays open.
-    contents = None if model in ("fast", "best") else model_identity(model)
+    contents = None if model in SHIPPED_NAMES else model_identity(model)
     return _load_pipeline(model, contents, threads, device)
 
 

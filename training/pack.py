@@ -12,12 +12,12 @@ import torch
 from huggingface_hub import snapshot_download
 
 from booknlp_lite.nn.config import Config, Labels
-from booknlp_lite.nn.hub import MINILM, ROBERTA, HubEncoder
+from booknlp_lite.nn.hub import HUB_WEIGHTS, MINILM, ROBERTA, HubEncoder, hub_weights
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.nn.modules.pretrained import load_pretrained
-from booknlp_lite.train.examples import Example, Pack, write_pack
-from training.corpora import litbank, novels, pdnc, semcor, ud
-from training.corpora.gold import PASSAGE_TOKENS, SHORT_TOKENS
+from booknlp_lite.train.examples import Example, Pack, part_of, write_pack
+from training.calibration import calibrated, sample_windows
+from training.corpora import litbank, pdnc, semcor, ud
+from training.corpora.gold import SHORT_TOKENS
 from training.pruning import pruned
 
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -30,20 +30,25 @@ _SHAPES: dict[str, dict[str, Any]] = {
     },
     "best": {
         "pools_pieces": False,
-        "window_slots": 512,
-        "entity_width": 192,
+        "window_slots": 384,
+        "entity_width": 128,
         "parser_width": 256,
-        "linker_width": 320,
+        "linker_width": 256,
+        "read_layers": [4, 8],
+        "adapter_width": 384,
     },
 }
-_DROPOUT = {"fast": 0.05, "best": 0.1}
+_CHANGED_SETTINGS: dict[str, dict[str, Any]] = {
+    "fast": {"hidden_dropout_prob": 0.05},
+    "best": {"hidden_dropout_prob": 0.2, "num_hidden_layers": 8},
+}
 _BERT_SETTINGS = (
     *("vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"),
     "layer_norm_eps",
 )
 
 
-def build_pack(data: Path, pack: Path, *, with_teacher: bool) -> None:
+def build_pack(data: Path, pack: Path) -> None:
     pack.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     sentences = ud.with_compounds_joined(ud.ewt(data, "train") + ud.gum_training(data))
@@ -58,23 +63,21 @@ def build_pack(data: Path, pack: Path, *, with_teacher: bool) -> None:
         "semcor": lambda: semcor.examples(data, "train"),
         "semcor-short": lambda: semcor.examples(data, "train", SHORT_TOKENS),
         "semcor-dev": lambda: semcor.examples(data, "dev"),
-        "pdnc": lambda: _dialogue(pdnc.folders(data, "train"), (0, PASSAGE_TOKENS // 2)),
-        "pdnc-dev": lambda: _dialogue(pdnc.folders(data, "dev"), (0,)),
+        "pdnc": lambda: _dialogue(pdnc.folders(data, "train"), 2),
+        "pdnc-dev": lambda: _dialogue(pdnc.folders(data, "dev"), 1),
     }
-    if with_teacher:
-        corpora["novels"] = lambda: (Example(passage=passage) for passage in novels.passages(data))
     for name, examples in corpora.items():
         if not (path := pack / f"{name}.arrow").exists():
             write_pack(path, examples())
-    for name, encoder in (("fast", MINILM), ("best", ROBERTA))[: 1 + with_teacher]:
+    for name, encoder in (("fast", MINILM), ("best", ROBERTA)):
         if not (pack / f"{name}.json").exists():
             _start_network(name, encoder, labels, pack)
 
 
-def _dialogue(folders: list[Path], offsets: tuple[int, ...]) -> Iterator[Example]:
+def _dialogue(folders: list[Path], n_offsets: int) -> Iterator[Example]:
     for book in map(pdnc.novel, folders):
-        for offset in offsets:
-            yield from (e for e in pdnc.examples(book, offset) if len(e.passage.quotes) > 3)
+        whole = pdnc.as_marked(book)
+        yield from (part_of(whole, *cut) for cut in pdnc.dialogues(book, n_offsets))
 
 
 def _labels(words: list[ud.Word], data: Path) -> Labels:
@@ -93,14 +96,11 @@ def _labels(words: list[ud.Word], data: Path) -> Labels:
 
 
 def _start_network(name: str, encoder: HubEncoder, labels: Labels, pack: Path) -> None:
-    files = ["config.json", "model.safetensors", "tokenizer.json"]
+    files = ["config.json", HUB_WEIGHTS, "tokenizer.json"]
     hub = Path(snapshot_download(encoder.repository, revision=encoder.revision, allow_patterns=files))
     settings = json.loads((hub / "config.json").read_text())
     bert = {key: settings[key] for key in _BERT_SETTINGS}
-    bert |= {
-        "hidden_dropout_prob": _DROPOUT[name],
-        "attention_probs_dropout_prob": _DROPOUT[name] * (name == "best"),
-    }
+    bert |= {"attention_probs_dropout_prob": 0.0} | _CHANGED_SETTINGS[name]
     network = Network(
         Config(
             name=name,
@@ -111,9 +111,9 @@ def _start_network(name: str, encoder: HubEncoder, labels: Labels, pack: Path) -
             **_SHAPES[name],
         )
     )
-    load_pretrained(network.encoder, hub / "model.safetensors", first_position=encoder.first_position)
+    network.update(dict(hub_weights(encoder, hub / HUB_WEIGHTS, network.config)))
     tokenizer = shutil.copyfile(hub / "tokenizer.json", pack / f"{name}-tokenizer.json")
-    if name == "fast":
-        network = pruned(network, tokenizer.read_text(encoding="utf-8"), Pack(pack / "litbank.arrow"))
+    sample = sample_windows(network, tokenizer.read_text(encoding="utf-8"), Pack(pack / "litbank.arrow"))
+    network = (calibrated if network.config.is_frozen else pruned)(network, sample)
     network.save(pack / f"{name}-start.safetensors")
     (pack / f"{name}.json").write_text(json.dumps(asdict(network.config)))

@@ -3,22 +3,20 @@
 from dataclasses import replace
 
 import torch
-from torch import Tensor
 
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.nn.passage import PieceCutter
-from booknlp_lite.train.examples import Pack
+from training.calibration import Sample, inputs_of_linears
 
 KEPT_NEURONS = 768  # Of 1,536 in each layer.
 KEPT_HEADS = 8  # Of 12.
 
 
 @torch.no_grad()
-def pruned(network: Network, tokenizer_json: str, examples: Pack) -> Network:
+def pruned(network: Network, sample: Sample) -> Network:
     """Keep the neurons and heads that move the output most. The rest leave their mean in the bias."""
     config = network.config
     head_width = config.bert["hidden_size"] // config.bert["num_attention_heads"]
-    inputs = _inputs_of_dense_layers(network, tokenizer_json, examples)
+    inputs = inputs_of_linears(network, sample)[0]
     weights = network.state_dict()
     for layer in range(config.bert["num_hidden_layers"]):
         for reader, writers, unit, n_kept in (
@@ -43,17 +41,3 @@ def pruned(network: Network, tokenizer_json: str, examples: Pack) -> Network:
     smaller = Network(replace(config, bert=bert, attention_width=KEPT_HEADS * head_width))
     smaller.load_state_dict(weights)
     return smaller
-
-
-def _inputs_of_dense_layers(network: Network, tokenizer_json: str, examples: Pack) -> dict[str, Tensor]:
-    cutter = PieceCutter(tokenizer_json, pools_pieces=True)
-    windows = [cutter.windows(examples[i].passage, network.config.window_slots) for i in range(40)]
-    pieces, flags = (torch.stack([torch.from_numpy(w[part][1]) for w in windows]) for part in (0, 1))
-    inputs: dict[str, Tensor] = {}
-    for name, module in network.named_modules():
-        if name.endswith("output.dense"):
-            module.register_forward_pre_hook(
-                lambda _, args, name=name: inputs.update({name: args[0][pieces[..., -1] >= 0]})
-            )
-    network.eval().encoder(pieces, flags)
-    return inputs

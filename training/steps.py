@@ -1,13 +1,19 @@
-"""What both recipes do: start a network from the pack, train it, and report on it."""
+"""What the recipes share: start a network from the pack, train it, report on it and export it."""
 
 import json
+import operator
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from multiprocessing import get_context
 from pathlib import Path
 
 import torch
+from safetensors.numpy import save
 
+from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.config import Config
+from booknlp_lite.nn.model import RANKERS
+from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
@@ -17,7 +23,6 @@ from booknlp_lite.train.loop import Schedule, fit
 from booknlp_lite.train.scoring import score_examples
 
 Mix = list[tuple[Sequence[Example], float]]  # Each corpus, and how many of its passages a batch holds.
-STUDENT = "student.safetensors"  # Either recipe's result, in the work folder.
 
 
 def start(work: Path, name: str) -> tuple[Network, str]:
@@ -28,11 +33,8 @@ def start(work: Path, name: str) -> tuple[Network, str]:
     return network, (work / f"pack/{name}-tokenizer.json").read_text(encoding="utf-8")
 
 
-def mix_of(work: Path, rates: dict[str, float]) -> Mix:
-    return [(Pack(*sorted(work.glob(f"*/{corpus}.arrow"))), rate) for corpus, rate in rates.items()]
-
-
 def train(checkpoint: Path, network: Network, tokenizer: str, mix: Mix, schedule: Schedule) -> None:
+    torch.set_flush_denormal(True)
     started, reported = time.monotonic(), 0.0
     for step in fit(network, Batches(network.config, tokenizer, mix, seed=0), schedule, checkpoint):
         if step.progress >= min(1, reported + 0.05):
@@ -43,7 +45,21 @@ def train(checkpoint: Path, network: Network, tokenizer: str, mix: Mix, schedule
             )
 
 
-def report(work: Path, network: Network, tokenizer: str) -> None:
-    predictor = Predictor(network.config, tokenizer, TorchRuntime(network))
-    for path in sorted(work.glob("pack/*-dev.arrow")):
-        print(path.stem, score_examples(predictor, Pack(path)), flush=True)
+def predictor_of(network: Network, tokenizer: str) -> Predictor:
+    return Predictor(network.config, tokenizer, TorchRuntime(network))
+
+
+def report(packs: Path, network: Network, tokenizer: str) -> None:
+    for path in sorted(packs.glob("*-dev.arrow")):
+        print(path.stem, score_examples(predictor_of(network, tokenizer), Pack(path)), flush=True)
+
+
+def export(network: Network, tokenizer: str, model: Path) -> None:
+    model.mkdir(parents=True, exist_ok=True)
+    (model / RANKERS).write_bytes(save({}))  # They are fitted later, on what this very export finds.
+    write_model(network, tokenizer, model)
+
+
+def on_each_core(jobs: Sequence[Callable[[], None]]) -> None:
+    with get_context("spawn").Pool(usable_cores()) as pool:
+        pool.map(operator.call, jobs, chunksize=1)

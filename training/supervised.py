@@ -1,4 +1,4 @@
-"""The shipped model's recipe: the labelled corpora alone, in about an hour on two cores.
+"""The first stage of `fast`: the labelled corpora alone, in about an hour on two cores.
 
 Two processes train one set of weights in shared memory, without locks (Niu et al. 2011). One takes
 long passages, which the linker needs, and the other short ones, which give the tagger more varied
@@ -13,29 +13,29 @@ import torch
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.train.examples import Pack
 from booknlp_lite.train.loop import Schedule
-from training.steps import STUDENT, Mix, mix_of, report, start, train
+from training.steps import Mix, report, start, train
 
+SUPERVISED = "supervised.safetensors"
 LONG = Schedule(steps=1300, rate=2.5e-4, head_rate=1.2e-3, crf_from=0.6)
 SHORT = Schedule(steps=1900, rate=2.5e-4, head_rate=2e-3, crf_from=2)
 
 
 def train_supervised(work: Path) -> None:
-    if (work / STUDENT).exists():
+    if (work / SUPERVISED).exists():
         return
     network, tokenizer = start(work, "fast")
     torch.multiprocessing.spawn(_train_share, (work, network.share_memory(), tokenizer), nprocs=2)
-    network.save(work / STUDENT)
-    report(work, network, tokenizer)
+    network.save(work / SUPERVISED)
+    report(work / "pack", network, tokenizer)
 
 
 def _train_share(share: int, work: Path, network: Network, tokenizer: str) -> None:
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
     torch.manual_seed(share)
     if share == 0:
         train(work / "long.checkpoint", network, tokenizer, _long_passages(work), LONG)
     else:
-        mix = mix_of(work, {"ud-short": 6, "semcor-short": 2})
+        mix: Mix = [(Pack(work / "pack/ud-short.arrow"), 6), (Pack(work / "pack/semcor-short.arrow"), 2)]
         train(work / "short.checkpoint", network, tokenizer, mix, SHORT)
 
 

@@ -1,6 +1,7 @@
 """What annotates the books, in a form that can be sent to other processes before it is loaded."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -47,3 +48,19 @@ class ModelLoader:
         from booknlp_lite.pipeline import Pipeline
 
         return Pipeline(self.model, threads=threads, device=self.device)
+
+    @contextmanager
+    def shared(self) -> Iterator[Loader]:
+        """For the workers of one machine. On a GPU they all feed one copy of the network."""
+        from booknlp_lite.nn.devices import chosen_device
+        from booknlp_lite.nn.model import model_folder
+
+        folder = model_folder(self.model)
+        if (device := chosen_device(self.device)) == "cpu":
+            yield ModelLoader(folder, device)
+            return
+        from booknlp_lite.collection.gpu import serving
+        from booknlp_lite.nn.loading import load_runtime
+
+        with serving(folder, load_runtime(folder, device)) as loader:
+            yield loader

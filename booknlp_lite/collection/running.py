@@ -3,8 +3,8 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from booknlp_lite.collection.tasks import Job, Outcome, Task
 from booknlp_lite.collection.workers import run_in_workers
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.errors import BadInput, BookNLPError, UnreadableBook, require_extra
+from booknlp_lite.nn.model import SHIPPED_NAMES
 from booknlp_lite.store.catalogue import Metadata
 
 PathLike = str | os.PathLike[str]
@@ -124,9 +125,7 @@ def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
 def _job(out: Path, model: str | Path | Loader, device: str, text_free: bool) -> Job:
     if isinstance(model, str | Path):
         # Workers on other machines have other working folders.
-        model = ModelLoader(
-            model if model in ("fast", "best") else Path(model).expanduser().absolute(), device
-        )
+        model = ModelLoader(model if model in SHIPPED_NAMES else Path(model).expanduser().absolute(), device)
     name, model_hash = model.identity()
     return Job(out=out, loader=model, model=name, model_hash=model_hash, is_text_free=text_free)
 
@@ -163,7 +162,10 @@ def _run_apart(
         n_allowed = workers or max(usable_cores() // (threads or 1), 1)
         n_workers = min(n_allowed, len(tasks))
         threads = threads or max(min(n_allowed, usable_cores()) // n_workers, 1)
-        run_in_workers(tasks, job, tally, n_workers=n_workers, threads=threads, timeout_s=timeout_s)
+        sharing = job.loader.shared() if isinstance(job.loader, ModelLoader) else nullcontext(job.loader)
+        with sharing as loader:
+            shared = replace(job, loader=loader)
+            run_in_workers(tasks, shared, tally, n_workers=n_workers, threads=threads, timeout_s=timeout_s)
 
 
 def _settle(job: Job, plan: planning.Plan, tally: Tally, metadata: Metadata | None) -> None:

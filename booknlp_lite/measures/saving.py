@@ -2,9 +2,7 @@
 
 import csv
 import json
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.errors import BadInput
+from booknlp_lite.saving import replacing
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -59,21 +58,6 @@ def write_table(
         with replacing(path.with_name(f"{path.name}.json")) as draft:
             draft.write_text(json.dumps(provenance, indent=2, default=str) + "\n", encoding="utf-8")
     return n_rows
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadOutput(f"{path}: cannot be written ({error.strerror or error}).") from error
 
 
 def _cell(value: object) -> object:

@@ -1,9 +1,10 @@
-"""A network's shape and label sets, as stored in its folder's `config.json`."""
+"""A network's shape and label sets, as stored in its folder's `model.json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 N_ENTITY_LAYERS = 4  # Pronouns, then innermost phrases, then two levels of phrases around them.
+FLAG_WIDTH = 7  # What a frozen encoder adds to a token's vector: four cases and three other flags.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,18 @@ class Config:
     linker_width: int
     linker_layers: int
     labels: Labels
+    # With these, the encoder stays as the hub has it, and a token's vector joins these layers' outputs.
+    read_layers: list[int] = field(default_factory=list)
+    adapter_width: int = 0  # Of the BiLSTM between a frozen encoder and the tagger's heads.
+
+    @property
+    def is_frozen(self) -> bool:
+        return bool(self.read_layers)
+
+    @property
+    def vector_width(self) -> int:
+        width: int = self.bert["hidden_size"]
+        return width * len(self.read_layers) + FLAG_WIDTH if self.is_frozen else width
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Config":

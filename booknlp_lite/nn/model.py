@@ -10,6 +10,7 @@ from booknlp_lite.errors import BadModel
 from booknlp_lite.nn.config import Config
 
 FORMAT_VERSION = 1
+SHIPPED_NAMES = ("fast", "best")
 MANIFEST = "model.json"
 WEIGHTS, TOKENIZER, RANKERS = "weights.safetensors", "tokenizer.json", "rankers.safetensors"
 PARTS = ("encoder", "tagger", "linker")  # Each has an ONNX graph, which refers to the weights file.
@@ -20,27 +21,40 @@ SHIPPED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.pa
 
 
 def model_folder(model: str | Path) -> Path:
+    """The first use of `best` downloads its encoder."""
     if model == "best":
-        raise BadModel("The model `best` is not in this release. Use `fast`, or a trained model's folder.")
-    return SHIPPED / "fast" if model == "fast" else Path(model)
+        from booknlp_lite.nn.preparing import prepare
+
+        return prepare()
+    return _manifest_folder(model)
+
+
+def _manifest_folder(model: str | Path) -> Path:
+    return SHIPPED / model if model in SHIPPED_NAMES else Path(model)
 
 
 def model_identity(model: str | Path) -> tuple[str, str]:
     """A model's name, and a hash that changes with any of its files. Reads only the manifest."""
-    manifest = _manifest(model_folder(model))
+    manifest = _manifest(_manifest_folder(model))
     digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
     return manifest["network"]["name"], digest[:16]
 
 
+def read_manifest(folder: Path) -> tuple[Config, dict[str, str]]:
+    """The network's settings, and each file's checksum."""
+    manifest = _manifest(folder)
+    return Config.from_dict(manifest["network"]), manifest["sha256"]
+
+
 def checked_config(folder: Path) -> Config:
     """A flipped bit in the weights would give wrong tables and no error, so every file is checked."""
-    manifest = _manifest(folder)
-    for name, expected in manifest["sha256"].items():
+    config, files = read_manifest(folder)
+    for name, expected in files.items():
         if not (path := folder / name).is_file():
             raise BadModel(f"{path}: this file of the model is missing. {_REMEDY}")
         if _sha256(path) != expected:
             raise BadModel(f"{path}: this file of the model is damaged (its checksum is wrong). {_REMEDY}")
-    return Config.from_dict(manifest["network"])
+    return config
 
 
 def write_manifest(folder: Path, config: Config) -> None:
@@ -60,7 +74,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
     if not path.is_file():
         raise BadModel(
-            f"{folder}: no model is here ({MANIFEST} is missing). Give `fast` or a model's folder."
+            f"{folder}: no model is here ({MANIFEST} is missing). Give `fast`, `best` or a model's folder."
         )
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())

@@ -33,11 +33,10 @@ class Passage:
         quotes = np.concatenate([self.quotes, other.quotes + len(self)])
         return Passage(self.forms + other.forms, np.concatenate([self.flags, other.flags]), quotes)
 
-    def tail(self, start: int) -> "Passage":
-        """From a token on. A quote belongs to the passage in which it opens."""
-        return Passage(
-            self.forms[start:], self.flags[start:], self.quotes[self.quotes[:, 0] >= start] - start
-        )
+    def part(self, start: int, end: int) -> "Passage":
+        """A quote belongs to the passage in which it opens."""
+        quotes = self.quotes[(self.quotes[:, 0] >= start) & (self.quotes[:, 0] < end)]
+        return Passage(self.forms[start:end], self.flags[start:end], np.minimum(quotes, end) - start)
 
     @cached_property
     def sentence_id(self) -> Ints:
@@ -125,8 +124,13 @@ class PieceCutter:
         return Windows(ids, flags, lengths, (window * n_slots + column + 1)[before])
 
 
+def lines_of(passage: Passage, width: int) -> tuple[Ints, Ints]:
+    """Each token's line and column, in lines of whole sentences."""
+    return _pack(np.flatnonzero(np.diff(passage.sentence_id, prepend=-1)), len(passage), width)
+
+
 def rows_of(passage: Passage) -> Rows:
-    row, column = _pack(np.flatnonzero(np.diff(passage.sentence_id, prepend=-1)), len(passage), ROW_TOKENS)
+    row, column = lines_of(passage, ROW_TOKENS)
     tokens = np.zeros((row[-1] + 1, ROW_TOKENS), np.int64)
     sentences = np.full_like(tokens, -1)
     tokens[row, column], sentences[row, column] = np.arange(len(passage)), passage.sentence_id

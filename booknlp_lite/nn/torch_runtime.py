@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 
@@ -14,6 +15,9 @@ class TorchRuntime:
     def __init__(self, network: Network) -> None:
         self._network = network.eval()
         self._device = next(network.parameters()).device
+        self._most_rows: dict[torch.nn.Module, int] = {}
+        if self._device.type == "cuda":
+            torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each batch size.
         crf = network.tagger.entities.crf
         transitions, first, last = (
             scores.detach().cpu().numpy()
@@ -31,6 +35,19 @@ class TorchRuntime:
         return self._run(self._network.linker, vectors, traits)
 
     def _run(self, module: torch.nn.Module, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        """In as few passes as memory allows. What did not fit once is not tried again."""
+        n = len(inputs[0])
+        while True:
+            step = min(n, self._most_rows.get(module, n))
+            try:
+                parts = [self._pass(module, *(a[i : i + step] for a in inputs)) for i in range(0, n, step)]
+                return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
+            except torch.OutOfMemoryError:
+                if step == 1:
+                    raise
+                self._most_rows[module] = step // 2
+
+    def _pass(self, module: torch.nn.Module, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
         halves = torch.autocast("cuda", torch.float16, enabled=self._device.type == "cuda")
         with torch.inference_mode(), halves:
             outputs = module(*(torch.from_numpy(array).to(self._device) for array in inputs))

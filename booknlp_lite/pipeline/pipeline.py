@@ -1,4 +1,4 @@
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -13,16 +13,16 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor
 from booknlp_lite.nn.model import RANKERS, model_folder, model_identity
-from booknlp_lite.nn.predictor import T
+from booknlp_lite.nn.predictor import Runtime, T
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.pipeline.token_rows import TokenRows
 from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.graph import Graph
-from booknlp_lite.stages.network import CHUNK_TOKENS
+from booknlp_lite.stages.network import chunks_of
 from booknlp_lite.stages.segment.chunks import Segments, segment
-from booknlp_lite.stages.stage import BookStage, Chunk, ChunkStage, Stage
+from booknlp_lite.stages.stage import BookStage, ChunkStage, Stage
 
 Progress = Callable[[int], None]
 _CHUNKS_PER_BATCH = 32  # Of token rows.
@@ -40,12 +40,13 @@ class Pipeline:
         model: str | Path = "fast",
         *,
         threads: int | None = None,
-        device: str = "cpu",
+        device: str | Runtime = "cpu",
         edit_stages: Callable[[list[Stage]], Sequence[Stage]] = list,
     ) -> None:
         self.model_name, self.model_hash = model_identity(model)
-        self.predictor = load_predictor(model, device)
-        self.stages = edit_stages(default_stages(self.predictor, load_file(model_folder(model) / RANKERS)))
+        self.folder = model_folder(model)
+        self.predictor = load_predictor(self.folder, device)
+        self.stages = edit_stages(default_stages(self.predictor, load_file(self.folder / RANKERS)))
         check_stages(self.stages)
         self._threads = threads or usable_cores()
         self._blas = ThreadpoolController().select(user_api="blas")
@@ -71,6 +72,15 @@ class Pipeline:
                     book = stage.run(book)
         yield from book_tables(document, book, rows.lemmas()).items()
 
+    def tables(
+        self, document: Document, cast: BookCast | None = None, *, segments: Segments | None = None
+    ) -> dict[str, pa.Table]:
+        """As `stream`, with each table whole."""
+        batches = defaultdict(list)
+        for name, rows in self.stream(document, cast, segments=segments):
+            batches[name].append(rows)
+        return {name: pa.concat_tables(rows) for name, rows in batches.items()}
+
     def read(self, document: Document, *, segments: Segments | None = None) -> Analysis:
         """What the chunk stages find, for training the book stages on."""
         reading = self._read(TokenRows(document, segments or segment(document), self.predictor.config.labels))
@@ -86,13 +96,11 @@ class Pipeline:
         """Run the chunk stages. Returns what the book stages start from."""
         segments, graphs, done_chars = rows.segments, [], 0
         with ThreadPoolExecutor(self._threads) as pool:
-            chunks: Iterable[Chunk] = (
-                Chunk(book=segments, start_token=start, passage=segments.passage(start, end))
-                for start, end in segments.cuts(CHUNK_TOKENS)
-            )
+            chunks = chunks_of(segments)
+            in_parallel = partial(_in_parallel, pool, self._threads) if self._threads > 1 else one_by_one
             for stage in self.stages:
                 if isinstance(stage, ChunkStage):
-                    chunks = stage.run(chunks, partial(_in_parallel, pool, self._threads))
+                    chunks = stage.run(chunks, in_parallel)
             for number, chunk in enumerate(chunks, 1):
                 rows.add(chunk)
                 graphs.append(chunk.graph or Graph.empty())
@@ -108,11 +116,12 @@ class Pipeline:
         return Analysis.begin(Discourse(segments, rows.syntax, Graph.joined(graphs)), rows.event, cast)
 
 
+def one_by_one(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    return (job() for job in jobs)
+
+
 def _in_parallel(pool: ThreadPoolExecutor, n_threads: int, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """`Executor.map` would start on the whole book at once, and hold every chunk's vectors."""
-    if n_threads == 1:
-        yield from (job() for job in jobs)
-        return
     started: deque[Future[T]] = deque()
     for job in jobs:
         started.append(pool.submit(job))

@@ -30,9 +30,11 @@ PASSES: dict[str, type[RankingStage]] = {
 
 
 def default_stages(predictor: Predictor, rankers: Mapping[str, Floats]) -> list[Stage]:
-    labels = predictor.config.labels
-    mentions = [FitMentions(labels), MendMentions(labels)]
-    return [Encode(predictor), Tag(predictor), *mentions, Link(predictor), *book_stages(rankers)]
+    return [Encode(predictor), *tagging_stages(predictor), Link(predictor), *book_stages(rankers)]
+
+
+def tagging_stages(predictor: Predictor) -> list[ChunkStage]:
+    return [Tag(predictor), FitMentions(predictor.config.labels), MendMentions(predictor.config.labels)]
 
 
 def book_stages(rankers: Mapping[str, Floats]) -> list[BookStage]:

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from booknlp_lite.errors import BadInput
-from booknlp_lite.measures.saving import replacing
+from booknlp_lite.saving import replacing
 
 # Okabe and Ito's palette. Colour is never the only cue: each series also has its own marker.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#222222", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C")

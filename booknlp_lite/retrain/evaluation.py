@@ -1,12 +1,10 @@
 """Scoring a model through the whole pipeline, so that the scores are those of the tables."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from booknlp_lite.annotation import Project, read_annotations
 from booknlp_lite.annotation.comparison import Comparison, Mistake
@@ -44,10 +42,7 @@ def project_of(annotations: str | Path | Project, layers: Iterable[str] | None) 
 def compared(pipeline: Pipeline, documents: Iterable[Aligned]) -> list[Comparison]:
     comparisons = []
     for document in documents:
-        batches = defaultdict(list)
-        for name, rows in pipeline.stream(document.document, segments=document.segments):
-            batches[name].append(rows)
-        tables = {name: pa.concat_tables(rows) for name, rows in batches.items()}
+        tables = pipeline.tables(document.document, segments=document.segments)
         key, tokens = document.key, document.segments.tokens
         spans = list(zip(tokens.start_char.tolist(), tokens.end_char.tolist(), strict=True))
         comparisons.append(Comparison(key, from_tables(key.name, key.text, spans, tables)))

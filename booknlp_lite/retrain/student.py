@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.numpy import load_file
 
 from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
 from booknlp_lite.nn.config import N_ENTITY_LAYERS, Config, Labels, n_span_tags
-from booknlp_lite.nn.modules.network import Network, dequantize
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.weights import dequantize
 
 _HEADS = {
     ENTITIES: ("tagger.entities.",),
@@ -35,7 +36,7 @@ def student_of(
     network = Network(replace(config, name=name, labels=labels))
     n_old = n_span_tags(config.labels.entity)
     tags = torch.tensor([*range(n_old), *(1 + 2 * kind + inside for kind in likest for inside in (0, 1))])
-    weights = dequantize(load_file(weights_file))
+    weights = {key: torch.from_numpy(value) for key, value in dequantize(load_file(weights_file)).items()}
     for key, value in weights.items():
         if key.startswith(_ENTITIES):
             weights[key] = _widened(key.removeprefix(_ENTITIES), value, tags, n_old)
@@ -43,6 +44,8 @@ def student_of(
     # A few pages cannot improve the lower layers, and leaving them halves the backward pass.
     n_layers = config.bert["num_hidden_layers"]
     moving = [f"encoder.bert.layer.{i}." for i in range(n_layers // 2, n_layers)]
+    if config.is_frozen:
+        moving = ["tagger.adapter."] * any(head.startswith("tagger.") for n in layers for head in _HEADS[n])
     moving += [head for layer in layers for head in _HEADS[layer]]
     for key, parameter in network.named_parameters():
         parameter.requires_grad_(key.startswith(tuple(moving)))

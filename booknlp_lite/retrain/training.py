@@ -13,7 +13,8 @@ from booknlp_lite.annotation import Project
 from booknlp_lite.annotation.record import ENTITIES
 from booknlp_lite.annotation.scores import scores_of
 from booknlp_lite.errors import BadInput, BadOutput, require_extra
-from booknlp_lite.nn.model import RANKERS, TOKENIZER, WEIGHTS, model_folder
+from booknlp_lite.nn.devices import chosen_device
+from booknlp_lite.nn.model import RANKERS, TOKENIZER, WEIGHTS
 from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.evaluation import compared, project_of
@@ -35,6 +36,7 @@ def train(
     model: str | Path = "fast",
     layers: Iterable[str] | None = None,
     seed: int = 0,
+    device: str = "cpu",
     recipe: Recipe = DEFAULT_RECIPE,
     on_progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> Report:
@@ -46,10 +48,11 @@ def train(
     folder, project = Path(folder), project_of(annotations, layers)
     if seed < 0:
         raise BadInput(f"The seed is {seed}. Choose one from 0 up.")
+    device = chosen_device(device)
     parts = split(project.documents, seed)
     start = Pipeline(model, device="cpu")
     with _workshop(folder, _fingerprint(parts, start.model_hash, seed, recipe)) as work:
-        new_types, round_scores = _retrain(start, model_folder(model), parts, work, seed, recipe, on_progress)
+        new_types, round_scores = _retrain(start, parts, work, seed, device, recipe, on_progress)
         held_out = [aligned(document) for document in parts.held_out]
         # The new scores come from the folder as written, int8 and all.
         before, after = (scores_of(compared(p, held_out)) for p in (start, Pipeline(folder, device="cpu")))
@@ -68,10 +71,10 @@ def train(
 
 def _retrain(
     start: Pipeline,
-    source: Path,
     parts: Split,
     work: Path,
     seed: int,
+    device: str,
     recipe: Recipe,
     on_progress: Callable[[int, int], None],
 ) -> tuple[list[str], list[float]]:
@@ -80,7 +83,7 @@ def _retrain(
     from booknlp_lite.retrain.rounds import Rounds, checker
     from booknlp_lite.retrain.student import student_of
 
-    config, folder = start.predictor.config, work.parents[1]
+    config, source, folder = start.predictor.config, start.folder, work.parents[1]
     marked = {m.type for d in parts.training if ENTITIES in d.layers for m in d.mentions if m.type}
     new_types = sorted(marked - set(config.labels.entity))
     labels = replace(config.labels, entity=[*config.labels.entity, *new_types])
@@ -99,7 +102,7 @@ def _retrain(
         layers={layer for document in parts.training for layer in document.layers},
     )
     tokenizer_json = (source / TOKENIZER).read_text(encoding="utf-8")
-    rounds = Rounds(network, tokenizer_json, recipe, work)
+    rounds = Rounds(network.to(device), tokenizer_json, recipe, work)
     check = checker(start, source / RANKERS, [aligned(document) for document in parts.stopping])
     rounds.run([lesson.example for lesson in taught], check, seed, on_progress)
     shutil.copyfile(source / RANKERS, folder / RANKERS)

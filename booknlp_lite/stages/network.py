@@ -12,10 +12,16 @@ from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import InParallel, Predictor
 from booknlp_lite.stages.graph import graph_of
+from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 
 CHUNK_TOKENS = 1536
 CONTEXT_TOKENS = 512  # Of the chunk before, which the linker reads again. The encoder does not.
+
+
+def chunks_of(book: Segments) -> Iterator[Chunk]:
+    for start, end in book.cuts(CHUNK_TOKENS):
+        yield Chunk(book=book, start_token=start, passage=book.passage(start, end))
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ def _with_context(before: Chunk | None, chunk: Chunk) -> tuple[Passage, Floats, 
     start = earliest + int(starts_run(before.passage.sentence_id)[earliest:].argmax())
     shift = len(before.passage) - start
     return (
-        before.passage.tail(start) + chunk.passage,
+        before.passage.part(start, len(before.passage)) + chunk.passage,
         np.concatenate([before.vectors[start:], chunk.vectors]),
         np.concatenate(
             [

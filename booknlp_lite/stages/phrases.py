@@ -29,10 +29,7 @@ class FitMentions(ChunkStage):
     def run(self, chunks: Iterable[Chunk], in_parallel: InParallel) -> Iterator[Chunk]:
         for chunk in chunks:
             assert chunk.tags is not None and chunk.mentions is not None
-            tags, mentions = chunk.tags, chunk.mentions
-            syntax = Syntax(
-                labels=self.labels, upos=tags.upos, xpos=tags.xpos, head=tags.head, relation=tags.relation
-            )
+            syntax, mentions = Syntax.of(chunk.tags, self.labels), chunk.mentions
             phrases = _Phrases(syntax, chunk.passage.forms)
             heads = syntax.heads_of(mentions[:, 0], mentions[:, 1]).tolist()
             fitted = [

@@ -7,6 +7,7 @@ import numpy as np
 
 from booknlp_lite.book.text import Bools, Ints
 from booknlp_lite.nn.config import Labels
+from booknlp_lite.nn.predictor import Tags
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +17,10 @@ class Syntax:
     xpos: Ints
     head: Ints  # From the start of the book; a root's is its own.
     relation: Ints
+
+    @staticmethod
+    def of(tags: Tags, labels: Labels) -> "Syntax":
+        return Syntax(labels=labels, upos=tags.upos, xpos=tags.xpos, head=tags.head, relation=tags.relation)
 
     def has_upos(self, *names: str) -> Bools:
         return np.isin(self.labels.upos, names)[self.upos]

@@ -26,7 +26,7 @@ _NODE_LAYERS = {  # Each one's shape for a node, and its value when unlabelled.
 }
 
 
-class Batches(torch.utils.data.Dataset[Batch]):
+class Batches:
     """Step `n` always gives the same batch, so a resumed run goes on where it stopped."""
 
     def __init__(
@@ -43,27 +43,33 @@ class Batches(torch.utils.data.Dataset[Batch]):
                 order = np.random.default_rng([self._seed, corpus, epoch]).permutation(len(examples))
                 yield examples[int(order[position])]
 
+    def _inputs(
+        self, example: Example, random: np.random.Generator
+    ) -> tuple[dict[str, NDArray[Any]], Ints, int]:
+        """The encoder's input or its stored output; each token's slot in that output; the number of slots."""
+        n_tokens, n_slots = len(example.passage), self._config.window_slots
+        if example.vectors is not None:
+            return {"vectors": example.vectors}, np.arange(n_tokens), n_tokens
+        first_slots = int(random.integers(n_slots // 3, n_slots - 1)) if n_tokens > n_slots else None
+        windows = self._cutter.windows(example.passage, n_slots, first_slots)
+        return {"pieces": windows.pieces, "flags": windows.flags}, windows.token_slots, windows.flags.size
+
     def __getitem__(self, step: int) -> Batch:
         random = np.random.default_rng([self._seed, step])
-        n_slots = self._config.window_slots
         joined: dict[str, list[NDArray[Any]]] = defaultdict(list)
         padded: dict[str, list[NDArray[Any]]] = defaultdict(list)
         slots_before = 0
         for example in self._examples(step):
-            first_slots = (
-                int(random.integers(n_slots // 3, n_slots - 1)) if len(example.passage) > n_slots else None
-            )
-            windows = self._cutter.windows(example.passage, n_slots, first_slots)
-            slots = windows.token_slots + slots_before
-            slots_before += windows.flags.size
+            arrays, token_slots, n_slots = self._inputs(example, random)
+            slots = token_slots + slots_before
+            slots_before += n_slots
             rows = rows_of(example.passage)
-            arrays = {"pieces": windows.pieces, "flags": windows.flags, "row_slots": slots[rows.tokens]}
+            arrays["row_slots"] = slots[rows.tokens]
             for name, array in (arrays | _row_labels(example, rows)).items():
                 joined[name].append(array)
             for name, array in _node_labels(example, slots).items():
                 padded[name].append(array)
         batch = {name: np.concatenate(arrays) for name, arrays in joined.items()}
-        batch["entity_rows"] = np.flatnonzero(batch["entity_tags"][:, 0, 0] != UNKNOWN)
         batch |= {name: _stack(arrays, _NODE_LAYERS.get(name, ((), 0))[1]) for name, arrays in padded.items()}
         return {name: torch.from_numpy(array) for name, array in batch.items()}
 
@@ -105,7 +111,8 @@ def entity_tags(example: Example) -> Ints:
 
 
 def _node_labels(example: Example, slots: Ints) -> dict[str, NDArray[Any]]:
-    if example.mentions is None or not len(example.mentions):
+    has_links = example.entity is not None or example.teacher_links is not None
+    if example.mentions is None or not len(example.mentions) or not has_links:
         return {}
     nodes = nodes_of(example.passage, example.mentions)
     n = len(nodes.source)
@@ -116,7 +123,7 @@ def _node_labels(example: Example, slots: Ints) -> dict[str, NDArray[Any]]:
         labels[name] = values.astype(np.float32 if isinstance(unknown, float) else np.int64)
     links = example.teacher_links
     return labels | {
-        "has_every_link": np.array([example.has_every_mention]),
+        "has_every_link": np.array([example.has_every_mention and not example.lacks_links]),
         "has_teacher": np.array([links is not None]),
         "teacher_links": np.zeros((3, 1, 1), np.int8) if links is None else links,
     }

@@ -21,10 +21,8 @@ class Schedule:
     steps: int
     rate: float
     head_rate: float
-    seconds: float = float("inf")  # On a borrowed machine, the rate runs down by this time if steps are slow.
-    crf_from: float = 0  # The CRF's loop over tokens is slow on a GPU, so it may join late in the run.
+    crf_from: float = 0  # The CRF's loop over tokens is slow, so it may join late in the run.
     tames_outliers: bool = False
-    n_loaders: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,25 +49,20 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         for kind in product((True, False), repeat=2)
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    first, elapsed_s, progress = 0, 0.0, 0.0
+    first = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)
         network.load_state_dict(state["weights"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
-        first, elapsed_s = state["step"], state["elapsed_s"]
-    loader = torch.utils.data.DataLoader(
-        batches, None, sampler=range(first, schedule.steps), num_workers=schedule.n_loaders, pin_memory=on_gpu
-    )
-    started = time.monotonic() - elapsed_s
+        first = state["step"]
     saved_at = time.monotonic()
-    for number, batch in enumerate(loader, first + 1):
-        elapsed_s = time.monotonic() - started
-        progress = min(1, max(number / schedule.steps, elapsed_s / schedule.seconds))
+    for number in range(first + 1, schedule.steps + 1):
+        progress = number / schedule.steps
         warmth = min(1, number / (_WARM_UP * schedule.steps))
         for group in optimizer.param_groups:
             group["lr"] = group["rate"] * warmth * min(1, 0.01 + (1 - progress) * 1.4)
         network.train()
-        batch = {name: values.to(device, non_blocking=True) for name, values in batch.items()}
+        batch = {name: values.to(device) for name, values in batches[number - 1].items()}
         with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
             found = losses(
                 network, batch, with_crf=progress >= schedule.crf_from, tames_outliers=schedule.tames_outliers
@@ -80,9 +73,7 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         optimizer.zero_grad()
         if time.monotonic() - saved_at > _CHECKPOINT_EVERY_S:
             state = {"weights": trained, "optimizer": optimizer.state_dict(), "step": number}
-            torch.save(state | {"elapsed_s": elapsed_s}, partial := checkpoint.with_suffix(".partial"))
+            torch.save(state, partial := checkpoint.with_suffix(".partial"))
             partial.replace(checkpoint)
             saved_at = time.monotonic()
         yield Step(number=number, progress=progress, losses={k: v.detach() for k, v in found.items()})
-        if progress >= 1:
-            return

@@ -1,4 +1,4 @@
-"""Each head's loss on a batch. All are means over what is labelled, and 0 if nothing is."""
+"""Each head's loss on a batch. All are means over what is labelled."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,11 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad, softshrink
 
+from booknlp_lite.nn.config import N_ENTITY_LAYERS
 from booknlp_lite.nn.decode import FORBIDDEN
 from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.modules.tagger import Tagger
 from booknlp_lite.nn.nodes import Trait
 from booknlp_lite.train.batches import Batch
-from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN
+from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN, VECTOR_STEPS
 
 # Most tokens are in no event and no mention, so those means are small; their weights make up for it.
 WEIGHTS = {
@@ -37,14 +39,23 @@ _LARGEST_ACTIVATION = 4.5
 
 
 def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bool) -> dict[str, Tensor]:
-    with _outliers(network.encoder.bert.layer if tames_outliers else []) as excesses:
-        states = network.encoder(batch["pieces"], batch["flags"]).flatten(0, 1)
-    found = _token_losses(network, _gather(states, batch["row_slots"]), batch, with_crf)
-    if excesses:
-        found["outliers"] = torch.stack(excesses).sum() / len(states)
-    if "traits" in batch:
+    found = {}
+    if "vectors" in batch:
+        states = batch["vectors"].float().div_(VECTOR_STEPS)
+    else:
+        with _outliers(network.encoder.bert.layer if tames_outliers else []) as excesses:
+            states = network.encoder(batch["pieces"], batch["flags"]).flatten(0, 1)
+        if excesses:
+            found["outliers"] = torch.stack(excesses).sum() / len(states)
+    if states.requires_grad or _trains(network.tagger):
+        found |= _token_losses(network.tagger, _gather(states, batch["row_slots"]), batch, with_crf)
+    if "traits" in batch and (states.requires_grad or _trains(network.linker)):
         found |= _link_losses(network, _gather(states, batch["node_slots"]).flatten(2), batch)
     return found
+
+
+def _trains(module: torch.nn.Module) -> bool:
+    return any(parameter.requires_grad for parameter in module.parameters())
 
 
 @contextmanager
@@ -69,19 +80,28 @@ def _gather(states: Tensor, slots: Tensor) -> Tensor:
     return states.index_select(0, slots.flatten()).unflatten(0, slots.shape)
 
 
-def _token_losses(network: Network, vectors: Tensor, batch: Batch, with_crf: bool) -> dict[str, Tensor]:
-    scores = network.tagger.scores(vectors, batch["sentences"], batch["head"].clamp(min=0))
-    found = {name: _choice(getattr(scores, name), batch[name]) for name in ("upos", "xpos", "lemma")}
-    found["supersense"] = _choice(scores.supersense, batch["supersense"])
-    found["head"] = _choice(scores.arcs, batch["head"])
-    found["relation"] = _choice(scores.relation, batch["relation"])
-    found["event"] = _yes_or_no(scores.event, batch["event"], batch["event"] >= 0)
-    found["entities"] = _choice(scores.entities, batch["entity_tags"])
-    if with_crf and len(rows := batch["entity_rows"]):
-        emissions = scores.entities[rows].float().transpose(1, 2).flatten(0, 1)
-        tags = batch["entity_tags"][rows].transpose(1, 2).flatten(0, 1)
-        likelihood = network.tagger.entities.crf(emissions, tags.clamp(min=0), tags >= 0, "token_mean")
-        found["crf"] = -likelihood * scores.entities.shape[2]
+def _token_losses(tagger: Tagger, vectors: Tensor, batch: Batch, with_crf: bool) -> dict[str, Tensor]:
+    """Each head reads only the rows that have its labels."""
+    states, found = tagger.states(vectors, batch["sentences"]), {}
+
+    def rows_with(layer: str) -> Tensor:
+        return (batch[layer].flatten(1).amax(1) != UNKNOWN).nonzero()[:, 0]
+
+    for name in ("upos", "xpos", "lemma", "supersense"):
+        if len(rows := rows_with(name)):
+            found[name] = _choice(getattr(tagger, name)(states[rows]), batch[name][rows])
+    found["event"] = _yes_or_no(tagger.event(states)[..., 0], batch["event"], batch["event"] >= 0)
+    if len(rows := rows_with("head")):
+        heads = batch["head"][rows]
+        arcs, relation = tagger.parser(states[rows], batch["sentences"][rows], heads.clamp(min=0))
+        found |= {"head": _choice(arcs, heads), "relation": _choice(relation, batch["relation"][rows])}
+    if len(rows := rows_with("entity_tags")):
+        emissions, tags = tagger.entities(states[rows]).float(), batch["entity_tags"][rows]
+        found["entities"] = _choice(emissions, tags)
+        if with_crf:
+            emissions, tags = (by_cell.transpose(1, 2).flatten(0, 1) for by_cell in (emissions, tags))
+            likelihood = tagger.entities.crf(emissions, tags.clamp(min=0), tags >= 0, "token_mean")
+            found["crf"] = -likelihood * N_ENTITY_LAYERS
     return found
 
 

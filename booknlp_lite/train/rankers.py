@@ -1,7 +1,7 @@
 """Fitting the book stages' rankers, pass by pass, on books whose people are labelled."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from booknlp_lite.pipeline.plan import PASSES
 from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.cast.aliases import NamePairs
 from booknlp_lite.stages.cast.given import GivenCast
-from booknlp_lite.stages.cast.grouping import PersonPairs
+from booknlp_lite.stages.cast.grouping import Pairs
 from booknlp_lite.stages.cast.names import find_names
 from booknlp_lite.stages.cast.stage import FindCast, FirstRound
 from booknlp_lite.stages.ranker import Ranker, rank
@@ -35,6 +35,11 @@ class LabelledBook:
     entity: Ints  # Who a mention means or who speaks a quote; else UNKNOWN or NOBODY.
     addressees: Ints  # (n, 4) entities, padded with UNKNOWN.
     weight: Floats
+
+    @property
+    def has_speakers(self) -> bool:
+        """Without them only the cast is labelled."""
+        return bool((self.entity[self.book.discourse.graph.kind == QUOTE] >= 0).any())
 
     def entities_of_cast(self) -> Ints:
         """For each character and then for -1, its entity. Pairs are one to one, so a split costs."""
@@ -57,9 +62,11 @@ class Lessons(NamedTuple):
     weight: Floats
 
 
-def fit_rankers(books: Sequence[LabelledBook], report: Callable[[str], None] = print) -> dict[str, Floats]:
+def fit_rankers(
+    books: Sequence[LabelledBook], cast_rankers: Mapping[str, Ranker], report: Callable[[str], None] = print
+) -> dict[str, Floats]:
     """Each pass learns from what the passes before it really believed, errors and all."""
-    rankers = fit_cast_rankers(books)
+    rankers = dict(cast_rankers)
     books = [replace(b, book=FindCast(rankers["names"], rankers["people"]).run(b.book)) for b in books]
     for name, kind in PASSES.items():
         lessons = [part for b in books for part in pass_lessons(kind(Ranker({})), b)]
@@ -84,10 +91,10 @@ def fit_cast_rankers(books: Sequence[LabelledBook]) -> dict[str, Ranker]:
     for labelled in books:
         first = FirstRound(labelled.book.discourse, GivenCast(None, labelled.book.discourse), of_names)
         lessons += pair_lessons(first.pairs, first.anchor, labelled)
-    return {"names": of_names, "people": fit_ranker(lessons, width=16, epochs=40, decay=0.5, blur=0.5)}
+    return {"names": of_names, "people": fit_ranker(lessons, width=48, epochs=40, decay=0.5, blur=0.8)}
 
 
-def pair_lessons(pairs: NamePairs | PersonPairs, label: Ints, labelled: LabelledBook) -> list[Lessons]:
+def pair_lessons(pairs: Pairs, label: Ints, labelled: LabelledBook) -> list[Lessons]:
     """`label` gives each node its name or person. That is taken to be the entity of most of its nodes."""
     if not len(pairs.pairs):
         return []
@@ -103,8 +110,10 @@ def pair_lessons(pairs: NamePairs | PersonPairs, label: Ints, labelled: Labelled
     # PDNC sometimes lists a speaker's other name as one more character, much mentioned and never speaking.
     is_quote = labelled.book.discourse.graph.kind == QUOTE
     is_doubtful = (bearer >= 0) & (count >= 30) & ~np.isin(bearer, labelled.entity[is_quote])
-    is_judged &= (ones == others) | ~is_doubtful[pairs.pairs].any(1)
-    weight = 1 + np.log(count[pairs.pairs].min(1))
+    is_judged &= (ones == others) | ~(is_doubtful[pairs.pairs].any(1) & labelled.has_speakers)
+    is_open = np.bincount(label[label >= 0], labelled.weight[label >= 0] == 0) > 0.6 * count
+    is_judged &= ~is_open[pairs.pairs].any(1)
+    weight = np.sqrt(count[pairs.pairs].min(1))
     lessons = (pairs.questions().features, np.ones((len(ones), 1), bool), (ones == others)[:, None], weight)
     return [Lessons(*(part[is_judged] for part in lessons))]
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Set
 
 import numpy as np
 
-from booknlp_lite.book.text import Ints
+from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.decode import FORBIDDEN, spans_of
 from booknlp_lite.nn.nodes import PRON, Trait
 from booknlp_lite.nn.predictor import Links, Predictor
-from booknlp_lite.train.examples import UNKNOWN, Example
+from booknlp_lite.train.examples import UNKNOWN, VECTOR_STEPS, Example
 
 
 class Tally:
@@ -29,10 +29,16 @@ class Tally:
         return {name: round(float(100 * right / n), 1) for name, (right, n) in self._counts.items() if n}
 
 
+def vectors_of(predictor: Predictor, example: Example) -> Floats:
+    if example.vectors is None:
+        return predictor.encode(example.passage)
+    return example.vectors.astype(np.float32) / VECTOR_STEPS
+
+
 def score_examples(predictor: Predictor, examples: Iterable[Example]) -> dict[str, float]:
     tally = Tally()
     for example in examples:
-        vectors = predictor.encode(example.passage)
+        vectors = vectors_of(predictor, example)
         tags, mentions = predictor.tag(example.passage, vectors)
         if example.upos is not None and example.head is not None:
             tally.accuracy("upos", tags.upos == example.upos)

@@ -11,7 +11,6 @@ from safetensors.numpy import load_file
 from booknlp_lite.book.document import Document
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, model_folder
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.nn.modules.pretrained import add_adapters, load_adapters, stored_adapters
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE
@@ -19,7 +18,7 @@ from booknlp_lite.stages.segment.chunks import segment
 from booknlp_lite.train import loop
 from booknlp_lite.train.batches import Batches
 from booknlp_lite.train.distil import labelled_by
-from booknlp_lite.train.examples import Example, Pack, write_pack
+from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
 from booknlp_lite.train.losses import losses
 
 FOLDER = model_folder("fast")
@@ -94,12 +93,14 @@ def test_an_unlabelled_layer_teaches_nothing(tiny, lessons):
     assert [name for name, loss in found.items() if loss != 0] == ["event"]
 
 
-def test_stored_adapters_give_back_the_adapted_encoder(tiny):
-    add_adapters(adapted := tiny(), rank=2)
-    for name, parameter in adapted.named_parameters():
-        if name.endswith("up.weight"):
-            torch.nn.init.normal_(parameter)
-    load_adapters(restored := tiny(), stored_adapters(adapted))
-    inputs = torch.arange(40).view(1, 10, 4), torch.zeros(1, 10).long()
-    torch.testing.assert_close(restored.encoder(*inputs), adapted.encoder(*inputs))
-    assert not torch.allclose(restored.encoder(*inputs), tiny().encoder(*inputs))
+def test_a_part_of_an_example_keeps_each_label_with_its_token_or_node(pipeline):
+    whole = labelled_by(pipeline.predictor, Example(passage=SEGMENTS.passage(0, len(SEGMENTS.tokens))))
+    parts = list(short_parts(whole, 128))
+    starts = np.cumsum([0, *(len(part.passage) for part in parts)])[:-1]
+    placed = list(zip(parts, starts, strict=True))
+    assert len(parts) > 5 and max(len(part.passage) for part in parts) <= 128
+    assert np.array_equal(np.concatenate([part.head + at for part, at in placed]), whole.head)
+    spans = np.concatenate([part.mentions[:, :2] + at for part, at in placed])
+    assert np.array_equal(spans, whole.mentions[:, :2])
+    forms = np.concatenate([part.form[: len(part.mentions)] for part in parts])
+    assert np.array_equal(forms, whole.form[: len(whole.mentions)])

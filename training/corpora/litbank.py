@@ -13,7 +13,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import PRONOUNS, bare
 from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.nn.nodes import FORMS, GENDERS
-from booknlp_lite.stages.segment.chunks import Segments
+from booknlp_lite.stages.segment.chunks import Segments, given_segments
 from booknlp_lite.train.examples import UNKNOWN, Example
 from training.corpora.gold import Split, lay_out, one_hot, usual_gap
 
@@ -39,6 +39,23 @@ class Excerpt:
             if kind == 0 and pronoun in (*GENDERS, "we"):
                 votes[chain]["they" if pronoun == "we" else pronoun] += 1
         return {chain: counts.most_common(1)[0][0] for chain, counts in votes.items()}
+
+    def part(self, start: int, end: int) -> "Excerpt":
+        tokens = self.segments.tokens
+        spans = np.column_stack([tokens.start_char, tokens.end_char])[start:end]
+        mentions, quotes = (
+            np.flatnonzero((rows[:, 0] >= start) & (rows[:, 1] <= end))
+            for rows in (self.mentions, self.quotes)
+        )
+        return Excerpt(
+            document=self.document,
+            segments=given_segments(self.document, spans, self.segments.starts_sentence[start:end]),
+            mentions=self.mentions[mentions] - (start, start, 0),
+            forms=[self.forms[row] for row in mentions],
+            chains=[self.chains[row] for row in mentions],
+            events=self.events[start:end],
+            quotes=self.quotes[quotes] - (start, start, 0),
+        )
 
 
 def names(data: Path, split: Split) -> list[str]:

@@ -170,22 +170,31 @@ def _tag_subject(tokens: Tokens, expression: str, quote: tuple[int, int]) -> tup
     return None
 
 
-def examples(book: Novel, offset: int = 0) -> Iterator[Example]:
+def example(book: Novel, mentions: Ints, entities: Ints) -> Example:
+    """The whole novel, with the links of these `mentions`."""
+    n, entity = len(mentions), np.append(entities, book.speakers)
+    genders = ["they" if e >= _FIRST_GROUP else book.genders[e] if e >= 0 else None for e in entity.tolist()]
+    return Example(
+        passage=book.segments.passage(0, len(book.segments.tokens)),
+        mentions=mentions,
+        entity=entity.astype(np.int16),
+        addressees=np.concatenate([np.full((n, 4), UNKNOWN), book.addressees]).astype(np.int16),
+        gender=one_hot(genders, GENDERS).astype(np.float16),
+        is_speech=np.append(np.full(n, UNKNOWN), book.is_speech).astype(np.float16),
+    )
+
+
+def as_marked(book: Novel) -> Example:
     spans = np.array(list(book.mentions))
-    entities = np.array(list(book.mentions.values()))
-    first = offset + int(book.segments.tokens.starts_paragraph[offset:].argmax())
-    for start, end in book.segments.cuts(PASSAGE_TOKENS, first):
-        inside = (spans[:, 0] >= start) & (spans[:, 1] <= end)
-        quotes, n = book.segments.quotes_within(start, end), int(inside.sum())
-        entity = np.append(entities[inside], book.speakers[quotes])
-        genders = [
-            "they" if e >= _FIRST_GROUP else book.genders[e] if e >= 0 else None for e in entity.tolist()
-        ]
-        yield Example(
-            passage=book.segments.passage(start, end),
-            mentions=np.column_stack([spans[inside] - start, np.full(n, PERSON)]).astype(np.int16),
-            entity=entity.astype(np.int16),
-            addressees=np.concatenate([np.full((n, 4), UNKNOWN), book.addressees[quotes]]).astype(np.int16),
-            gender=one_hot(genders, GENDERS).astype(np.float16),
-            is_speech=np.append(np.full(n, UNKNOWN), book.is_speech[quotes]).astype(np.float16),
-        )
+    mentions = np.column_stack([spans, np.full(len(spans), PERSON)])
+    return example(book, mentions, np.array(list(book.mentions.values())))
+
+
+def dialogues(book: Novel, n_offsets: int) -> Iterator[tuple[int, int]]:
+    """Token ranges with some speech in them, from cutting the novel in so many ways."""
+    segments = book.segments
+    for offset in range(0, PASSAGE_TOKENS, PASSAGE_TOKENS // n_offsets):
+        first = offset + int(segments.tokens.starts_paragraph[offset:].argmax())
+        for cut in segments.cuts(PASSAGE_TOKENS, first):
+            if len(segments.quotes[segments.quotes_within(*cut)]) > 3:
+                yield cut

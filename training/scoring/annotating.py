@@ -1,8 +1,6 @@
 import copy
-from collections import defaultdict
 
 import pandas as pd
-import pyarrow as pa
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
@@ -19,7 +17,4 @@ def tables_of(
         pipeline = copy.copy(pipeline)
         at = next(i for i, stage in enumerate(pipeline.stages) if isinstance(stage, Link))
         pipeline.stages = [*pipeline.stages[:at], GivenMentions(mentions), *pipeline.stages[at:]]
-    batches = defaultdict(list)
-    for name, rows in pipeline.stream(document, segments=segments):
-        batches[name].append(rows)
-    return {name: pa.concat_tables(rows).to_pandas() for name, rows in batches.items()}
+    return {name: rows.to_pandas() for name, rows in pipeline.tables(document, segments=segments).items()}

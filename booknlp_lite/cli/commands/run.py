@@ -31,7 +31,7 @@ def run(
         Argument(metavar="[INPUT]...", help="Books, and folders of books. With none, the sample story."),
     ] = None,
     out: Annotated[Path, Option("--out", "-o", help="The folder for the tables.")] = Path("out"),
-    model: Annotated[str, Option(help="fast, or a trained model's folder.")] = "fast",
+    model: Annotated[str, Option(help="fast, best, or a trained model's folder.")] = "fast",
     workers: Annotated[int | None, Option(help="Processes. Default: one for each core.")] = None,
     threads: Annotated[int | None, Option(help="For each worker. Default: the cores, shared out.")] = None,
     device: Annotated[str, Option(help="cpu, cuda, or auto for a GPU if there is one.")] = "cpu",
@@ -64,10 +64,13 @@ def run(
 
     from booknlp_lite import collection
     from booknlp_lite.collection.startup import set_up_arrow
+    from booknlp_lite.nn.model import model_folder
 
     set_up_arrow()
     # Titles, names and paths are the user's text, so nothing in them may be taken as markup.
     console, log = (Console(stderr=s, markup=False, emoji=False, highlight=False) for s in (False, True))
+    if model == "best" and not scheduler:  # Now, or the download's progress bar would fight with ours.
+        model_folder(model)
     with _progress_bar(log) as on_progress:
         result = collection.run(
             inputs or [],

@@ -64,9 +64,10 @@ def agreement(annotations: Annotations, layers: Layers = None) -> None:
 def train(
     annotations: Annotations,
     folder: Annotated[Path, Option("--output", "--out", "-o", metavar="DIR", help="The new model's folder.")],
-    model: Annotated[str, Option(help="The model to start from: fast, or a folder.")] = "fast",
+    model: Annotated[str, Option(help="The model to start from: fast, best or a folder.")] = "fast",
     layers: Layers = None,
     seed: Annotated[int, Option(help="Chooses the held-out documents and the order of training.")] = 0,
+    device: Annotated[str, Option(help="cpu, cuda, or auto for a GPU if there is one.")] = "cpu",
 ) -> None:
     """Retrain a model on your annotations. Run it again to resume."""
     from rich.console import Console
@@ -94,7 +95,7 @@ def train(
                     console.print(f"Step {done:,} of {most:,}; at most {before.time_remaining:,.0f} s left")
 
         try:
-            report = train(project, folder, model=model, seed=seed, on_progress=show)
+            report = train(project, folder, model=model, seed=seed, device=device, on_progress=show)
         except KeyboardInterrupt:
             console.print("Interrupted. Run the same command to resume.")
             raise typer.Exit(130) from None

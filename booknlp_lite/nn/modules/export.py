@@ -12,9 +12,10 @@ import torch
 from torch import Tensor, nn
 
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, write_manifest
-from booknlp_lite.nn.modules.network import SCALE, Network
+from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.nodes import Trait
 from booknlp_lite.nn.passage import ROW_TOKENS
+from booknlp_lite.nn.weights import SCALE
 
 
 def write_model(network: Network, tokenizer_json: str, folder: Path) -> None:
@@ -23,7 +24,7 @@ def write_model(network: Network, tokenizer_json: str, folder: Path) -> None:
     network.save(folder / WEIGHTS)
     (folder / TOKENIZER).write_bytes(tokenizer_json.encode())
     stand_in = _with_runtime_operators(network)
-    width, n_pieces = network.config.bert["hidden_size"], len(network.encoder.piece_gains)
+    width, n_pieces = network.config.vector_width, len(network.encoder.piece_gains)
     samples = {
         "encoder": {"pieces": torch.ones(1, 9, n_pieces).long(), "flags": torch.ones(1, 9).long()},
         "tagger": {
@@ -74,8 +75,8 @@ def _with_runtime_operators(network: Network) -> Network:
     stand_in = copy.deepcopy(network).cpu().eval()
     for name, module in list(stand_in.named_modules()):
         if isinstance(module, nn.Linear | nn.Embedding):
-            levels, scale = stored[f"{name}.weight"], stored[f"{name}.weight{SCALE}"]
-            stand_in.set_submodule(name, _Int8(levels, scale, getattr(module, "bias", None)))
+            levels, scale = (torch.from_numpy(stored[f"{name}.weight{end}"]) for end in ("", SCALE))
+            stand_in.set_submodule(name, _Int8(module, levels, scale))
     for layer in stand_in.encoder.bert.layer:
         layer.attention.self = _FusedAttention(layer.attention.self)
     return stand_in
@@ -84,13 +85,16 @@ def _with_runtime_operators(network: Network) -> Network:
 class _Int8(nn.Module):
     """A linear layer, or without a bias an embedding."""
 
-    def __init__(self, levels: Tensor, scale: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, module: nn.Module, levels: Tensor, scale: Tensor) -> None:
         super().__init__()
-        self.weight, self.weight_scale, self.bias = nn.Buffer(levels), nn.Buffer(scale), bias
+        self.weight, self.weight_scale = nn.Buffer(levels), nn.Buffer(scale)
+        self.bias: Tensor | None = getattr(module, "bias", None)
+        self.input_gain: Tensor | None = getattr(module, "input_gain", None)
 
     def forward(self, inputs: Tensor) -> Tensor:
         if self.bias is None:
             return self.weight[inputs].float() * self.weight_scale[inputs]
+        inputs = inputs if self.input_gain is None else inputs * self.input_gain
         return _QuantizedProduct.apply(inputs, self.weight, self.weight_scale, self.bias)
 
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.decode import FORBIDDEN
+from booknlp_lite.nn.modules.dropout import ChannelDropout
 from booknlp_lite.nn.nodes import FORMS, GENDERS, Trait
 
 N_RELATIONS = 20
@@ -81,7 +82,7 @@ class LinkerLayer(nn.Module):
         self.think = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = ChannelDropout(dropout)
         with torch.no_grad():  # Begin by attending to neighbours, which small corpora are slow to teach.
             self.attention.taste.bias.view(N_HEADS, -1)[:, 6] = torch.tensor([-2.0, -4.0, -6.0, -8.0])
 
@@ -97,9 +98,9 @@ class Linker(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width, dropout = config.linker_width, config.bert["hidden_dropout_prob"]
-        self.narrow = nn.Linear(3 * config.bert["hidden_size"], width)
+        self.narrow = nn.Linear(3 * config.vector_width, width)
         self.kinds = nn.Embedding.from_pretrained(torch.zeros(4, width), freeze=False)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = ChannelDropout(dropout)
         self.layers = nn.ModuleList(LinkerLayer(width, dropout) for _ in range(config.linker_layers))
         self.norm = nn.LayerNorm(width)
         self.pairs = PairScorer(width, 3, width // 2)

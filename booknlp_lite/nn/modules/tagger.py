@@ -1,7 +1,5 @@
 """The heads that label tokens: parts of speech, lemmas, the parse, supersenses, events and entities."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
@@ -9,19 +7,27 @@ from torchcrf import CRF
 
 from booknlp_lite.nn.config import N_ENTITY_LAYERS, Config, n_span_tags
 from booknlp_lite.nn.decode import FORBIDDEN
+from booknlp_lite.nn.modules.dropout import ChannelDropout
 
 
-class TagScores(NamedTuple):
-    """Logits, each (n_rows, n_cells, ...)."""
+class Adapter(nn.Module):
+    """Two BiLSTM layers that all the heads share. They do what fine-tuning does for a small encoder."""
 
-    upos: Tensor
-    xpos: Tensor
-    lemma: Tensor
-    supersense: Tensor
-    event: Tensor
-    arcs: Tensor  # Last axis: the head's cell. A root's head is itself.
-    relation: Tensor
-    entities: Tensor  # (n_rows, n_cells, n_layers, n_tags)
+    def __init__(self, width: int, inner: int, dropout: float) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(width, inner)
+        self.norms = nn.ModuleList(nn.LayerNorm(inner) for _ in range(3))
+        self.lstms = nn.ModuleList(
+            nn.LSTM(inner, inner // 2, batch_first=True, bidirectional=True) for _ in range(2)
+        )
+        self.dropout = ChannelDropout(dropout)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        states = self.norms[0](gelu(self.narrow(self.dropout(vectors)))).float()
+        with torch.autocast(states.device.type, enabled=False):
+            for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):
+                states = norm(states + 2 * lstm(self.dropout(states))[0])
+        return states
 
 
 class LayeredEntities(nn.Module):
@@ -83,8 +89,10 @@ class Parser(nn.Module):
 class Tagger(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        width, labels = config.bert["hidden_size"], config.labels
-        self.dropout = nn.Dropout(config.bert["hidden_dropout_prob"])
+        width, labels = config.adapter_width or config.vector_width, config.labels
+        dropout = config.bert["hidden_dropout_prob"]
+        self.adapter = Adapter(config.vector_width, width, dropout) if config.adapter_width else nn.Identity()
+        self.dropout = ChannelDropout(dropout)
         self.upos = nn.Linear(width, len(labels.upos))
         self.xpos = nn.Linear(width, len(labels.xpos))
         self.lemma = nn.Linear(width, len(labels.lemma))
@@ -93,27 +101,29 @@ class Tagger(nn.Module):
         self.parser = Parser(width, config.parser_width, len(labels.relation))
         self.entities = LayeredEntities(width, config.entity_width, n_span_tags(labels.entity))
 
-    def scores(self, vectors: Tensor, sentences: Tensor, heads: Tensor | None = None) -> TagScores:
-        """
+    def states(self, vectors: Tensor, sentences: Tensor) -> Tensor:
+        """What every head reads.
+
         vectors:   float (n_rows, n_cells, width), anything at padding
         sentences: int   (n_rows, n_cells), -1 at padding
-        heads:     int   (n_rows, n_cells), the cells to score relations for; by default the likeliest
         """
-        vectors = self.dropout(vectors * (sentences >= 0)[..., None])
-        arcs, relation = self.parser(vectors, sentences, heads)
-        return TagScores(
-            self.upos(vectors),
-            self.xpos(vectors),
-            self.lemma(vectors),
-            self.supersense(vectors),
-            self.event(vectors)[..., 0],
-            arcs,
-            relation,
-            self.entities(vectors),
-        )
+        return self.dropout(self.adapter(vectors * (sentences >= 0)[..., None]))
 
     def forward(self, vectors: Tensor, sentences: Tensor) -> tuple[Tensor, ...]:
-        """As `scores`, with the plain choices already made. Lemmas keep three, since one may not fit."""
-        s = self.scores(vectors, sentences)
-        choices = (s.upos.argmax(-1), s.xpos.argmax(-1), s.lemma.topk(3)[1], s.supersense.argmax(-1))
-        return (*choices, s.event, s.arcs, s.relation.topk(2)[1], s.entities)
+        """Each (n_rows, n_cells, ...), with the plain choices already made.
+
+        Lemmas keep three choices, since one may not fit. Arcs score the head's cell, and a root's head is
+        itself. Entities have scores for each layer and tag.
+        """
+        states = self.states(vectors, sentences)
+        arcs, relation = self.parser(states, sentences, None)
+        return (
+            self.upos(states).argmax(-1),
+            self.xpos(states).argmax(-1),
+            self.lemma(states).topk(3)[1],
+            self.supersense(states).argmax(-1),
+            self.event(states)[..., 0],
+            arcs,
+            relation.topk(2)[1],
+            self.entities(states),
+        )

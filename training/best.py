@@ -1,0 +1,90 @@
+"""The `best` network. Its encoder is frozen, so the tagger and the linker train apart, on stored vectors."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.passage import ROW_TOKENS
+from booknlp_lite.nn.weights import dequantize
+from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
+from booknlp_lite.train.loop import Schedule
+from training.corpora import pdnc
+from training.encoding import encode_novel, encode_pack
+from training.steps import Mix, export, on_each_core, predictor_of, report, start, train
+from training.teaching import Dialogue, Teacher
+
+GOLD = ("ud", "litbank", "semcor")
+TAGGER_ROWS = {"ud": 7.5, "litbank": 4.0, "semcor": 5.5}  # In each batch.
+TAGGER = Schedule(steps=3000, rate=0, head_rate=1.8e-3, crf_from=0.6)
+LINKER = Schedule(steps=2400, rate=0, head_rate=8e-4)
+_DEV = ("litbank-dev", "ewt-dev", "fiction-dev", "semcor-dev")
+
+
+def train_best(data: Path, work: Path) -> tuple[Network, str]:
+    encode(data, work)
+    train_tagger(work)
+    teach(data, work)
+    train_linker(data, work)
+    return trained_so_far(work)
+
+
+def encode(data: Path, work: Path) -> None:
+    """With the int8 export, so that the heads learn from the very vectors that they will be given."""
+    model, folder = work / "untrained", work / "encoded"
+    folder.mkdir(exist_ok=True)
+    export(*start(work, "best"), model)
+    jobs = [partial(encode_pack, model, work / f"pack/{n}.arrow", folder / f"{n}.arrow") for n in GOLD + _DEV]
+    jobs += [partial(encode_novel, model, novel, folder / f"{novel.name}.npy") for novel in _novels(data)]
+    on_each_core(jobs)
+
+
+def train_tagger(work: Path) -> None:
+    def rows_of(corpus: str) -> list[Example]:
+        return [row for e in Pack(work / f"encoded/{corpus}.arrow") for row in short_parts(e, ROW_TOKENS)]
+
+    _train_part(work, "tagger", lambda: [(rows_of(name), n) for name, n in TAGGER_ROWS.items()], TAGGER)
+
+
+def teach(data: Path, work: Path) -> None:
+    """Tag every corpus, for the linker and for `fast` to learn from."""
+    teacher = Teacher(predictor_of(*trained_so_far(work)), Pack(work / "pack/litbank.arrow"))
+    (work / "taught").mkdir(exist_ok=True)
+    for novel in _novels(data):
+        if not (path := work / f"taught/{novel.name}.arrow").exists():
+            write_pack(path, [teacher.novel(pdnc.novel(novel), np.load(work / f"encoded/{novel.name}.npy"))])
+    for corpus in GOLD:
+        if not (path := work / f"taught/{corpus}.arrow").exists():
+            write_pack(path, map(teacher.completed, Pack(work / f"encoded/{corpus}.arrow")))
+
+
+def train_linker(data: Path, work: Path) -> None:
+    def mix() -> Mix:
+        dialogue = Dialogue(work, pdnc.folders(data, "train"), with_vectors=True)
+        return [(dialogue, 1.4), (Pack(work / "encoded/litbank.arrow"), 0.6)]
+
+    _train_part(work, "linker", mix, LINKER)
+
+
+def trained_so_far(work: Path) -> tuple[Network, str]:
+    network, tokenizer = start(work, "best")
+    for path in work.glob("best-*.safetensors"):
+        network.update(dequantize(load_file(path)))
+    return network, tokenizer
+
+
+def _novels(data: Path) -> list[Path]:
+    return pdnc.folders(data, "dev") + pdnc.folders(data, "train")
+
+
+def _train_part(work: Path, part: str, mix: Callable[[], Mix], schedule: Schedule) -> None:
+    if (path := work / f"best-{part}.safetensors").exists():
+        return
+    network, tokenizer = trained_so_far(work)
+    network.requires_grad_(False).get_submodule(part).requires_grad_()
+    train(work / f"{part}.checkpoint", network, tokenizer, mix(), schedule)
+    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(part)}))
+    report(work / "encoded", network, tokenizer)

@@ -1,0 +1,90 @@
+"""The corpora, with the layers that they lack model-labelled by the tagger of `best`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.nodes import FORMS, PRON
+from booknlp_lite.nn.passage import Passage
+from booknlp_lite.nn.predictor import Predictor, Tags
+from booknlp_lite.pipeline.pipeline import one_by_one
+from booknlp_lite.pipeline.plan import tagging_stages
+from booknlp_lite.stages.network import chunks_of
+from booknlp_lite.stages.syntax import Syntax
+from booknlp_lite.train.distil import tag_layers
+from booknlp_lite.train.examples import UNKNOWN, Example, Pack, part_of
+from booknlp_lite.train.scoring import vectors_of
+from training.books import matching_rows
+from training.corpora import pdnc
+from training.encoding import StoredVectors
+
+_N_OFFSETS = 4  # Ways to cut a novel into passages.
+
+
+class Teacher:
+    def __init__(self, predictor: Predictor, litbank: Pack) -> None:
+        self._predictor = predictor
+        # Pronouns have an entity layer of their own, so the labels must agree with LitBank on what is one.
+        balance: dict[str, float] = {}
+        for example in litbank:
+            for (start, end, _), form in zip(example.mentions, example.form, strict=False):
+                word = " ".join(example.passage.forms[start:end]).lower()
+                balance[word] = balance.get(word, 0) + form[PRON] - 0.5
+        self._pronouns = {word for word, total in balance.items() if total > 0}
+
+    def completed(self, example: Example) -> Example:
+        tags, mentions = self._predictor.tag(example.passage, vectors_of(self._predictor, example))
+        lacking = {name: v for name, v in tag_layers(tags).items() if getattr(example, name) is None}
+        if example.mentions is None:
+            lacking |= {"mentions": mentions, "form": self._forms(example.passage, mentions)}
+        return replace(example, vectors=None, has_every_mention=True, **lacking)
+
+    def novel(self, book: pdnc.Novel, vectors: Ints) -> Example:
+        """PDNC's links go onto all the mentions that we find, as at run time.
+
+        With only its own, the linker would take any description in narration for a speaker.
+        """
+        chunks = StoredVectors(vectors).run(chunks_of(book.segments), one_by_one)
+        for stage in tagging_stages(self._predictor):
+            chunks = stage.run(chunks, one_by_one)
+        parts, found = [], []
+        for chunk in chunks:
+            assert chunk.tags is not None and chunk.mentions is not None
+            parts.append(chunk.tags._replace(head=chunk.tags.head + chunk.start_token))
+            found.append(chunk.mentions + np.array([chunk.start_token, chunk.start_token, 0]))
+        tags, mentions = Tags(*map(np.concatenate, zip(*parts, strict=True))), np.concatenate(found)
+        syntax = Syntax.of(tags, self._predictor.config.labels)
+        marked = np.array([(*span, who) for span, who in book.mentions.items() if who != UNKNOWN])
+        entities = np.full(len(mentions) + 1, UNKNOWN)
+        entities[matching_rows(syntax, mentions, marked)] = marked[:, 2]
+        whole = pdnc.example(book, mentions, entities[:-1])
+        form = self._forms(whole.passage, mentions)
+        return replace(whole, form=form, has_every_mention=True, lacks_links=True, **tag_layers(tags))
+
+    def _forms(self, passage: Passage, mentions: Ints) -> Floats:
+        form = np.zeros((len(mentions) + len(passage.quotes), len(FORMS)), np.float32)
+        phrases = (" ".join(passage.forms[start:end]).lower() for start, end, _ in mentions.tolist())
+        form[: len(mentions), PRON] = [phrase in self._pronouns for phrase in phrases]
+        return form
+
+
+class Dialogue(Sequence[Example]):
+    """Passages of the tagged novels, cut when they are asked for."""
+
+    def __init__(self, work: Path, folders: list[Path], *, with_vectors: bool, n_offsets: int = _N_OFFSETS):
+        self._parts: list[tuple[Example, int, int]] = []
+        for folder in folders:
+            whole, book = Pack(work / f"taught/{folder.name}.arrow")[0], pdnc.novel(folder)
+            if with_vectors:
+                whole = replace(whole, vectors=np.load(work / f"encoded/{folder.name}.npy", mmap_mode="r"))
+            self._parts += [(whole, *cut) for cut in pdnc.dialogues(book, n_offsets)]
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return part_of(*self._parts[index])
