@@ -47,6 +47,20 @@ RANKS = word_set(
 )
 TITLES = WOMENS_TITLES | MENS_TITLES | RANKS
 
+NO_KIN, PARENT, CHILD, SPOUSE, SIBLING, AUNT, NIECE = range(7)
+KIN = {
+    word: relation
+    for relation, words in {
+        PARENT: "mother father mamma mama papa ma pa mum dad daddy mammy",
+        CHILD: "son daughter",
+        SPOUSE: "wife husband",
+        SIBLING: "sister brother",
+        AUNT: "aunt uncle auntie aunty",
+        NIECE: "niece nephew",
+    }.items()
+    for word in words.split()
+}
+
 ABBREVIATIONS = word_set(
     """mr mrs ms dr st messrs mme mlle mdlle mons capt col gen rev prof lt lieut sgt hon esq jr sr mt
     viz etc vs vol"""

@@ -8,6 +8,7 @@ import numpy as np
 from booknlp_lite.book.cast import BookCast, Character
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.cast.kinship import Families
 from booknlp_lite.stages.discourse import Discourse
 
 SHARED = 1000.0  # A namesake's weight when a cast file lists the name for them too.
@@ -32,6 +33,7 @@ class Analysis:
     anchor: Ints  # The character that a node's own wording names, or -1.
     name_id: Ints  # Equal for mentions of one name; -1 for other nodes.
     namesakes: Beliefs  # For each name, the characters who could be so called.
+    families: Families | None = None
     who: Beliefs  # A mention's referent, or a quote's speaker.
     addressees: Beliefs
     entity: Ints  # Coreference chains, numbered in any way.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, bare
+from booknlp_lite.book.english import KIN, NO_KIN, PRONOUNS, SPEECH_VERBS, bare
 from booknlp_lite.book.text import Bools, Floats, Ints, Tokens, covering, run_ids, starts_run
 from booknlp_lite.nn.nodes import PERSON, QUOTE
 from booknlp_lite.stages.gender import gender_of_nodes
@@ -88,6 +88,12 @@ class Discourse:
         return np.append(np.where(opens, np.arange(1, len(graph)), -1), -1)[: len(graph)]
 
     @cached_property
+    def relation(self) -> Ints:
+        """The kin that a mention's head word names."""
+        by_spelling = np.array([KIN.get(bare(word), NO_KIN) for word in self.tokens.spellings], int)
+        return by_spelling[self.tokens.spelling_id[self.head_token]] * self.is_person
+
+    @cached_property
     def quotes(self) -> Ints:
         """The nodes that are speech, not quoted titles or terms."""
         return np.flatnonzero((self.graph.kind == QUOTE) & (self.graph.is_speech >= 0.5))
@@ -167,10 +173,12 @@ class Discourse:
         return quotes[:-1]
 
     @cached_property
-    def head_word(self) -> Ints:
-        """Equal for nodes whose heads are one word, in any case."""
+    def word_id(self) -> Ints:
+        """For each token. Equal for one word in any case."""
         ids: dict[str, int] = {}
-        by_spelling = np.array(
-            [ids.setdefault(word.lower(), len(ids)) for word in self.tokens.spellings], int
-        )
-        return by_spelling[self.tokens.spelling_id[self.head_token]]
+        by_spelling = [ids.setdefault(word.lower(), len(ids)) for word in self.tokens.spellings]
+        return np.array(by_spelling, np.int32)[self.tokens.spelling_id]
+
+    @cached_property
+    def head_word(self) -> Ints:
+        return self.word_id[self.head_token]

@@ -35,7 +35,11 @@ def gender_of_nodes(discourse: "Discourse") -> Floats:
     title = tokens.where(lambda word: bare(word) in WOMENS_TITLES)[start].astype(np.int64)
     title -= tokens.where(lambda word: bare(word) in MENS_TITLES)[start]
     name = np.full(len(graph), -1)
-    keys, name[nodes] = np.unique((discourse.head_word * 3 + title + 1)[nodes], return_inverse=True)
+    # "Ann Vane" goes with "Ann", and not with "Vane", who is her brother.
+    in_name = np.flatnonzero(discourse.syntax.has_upos("PROPN") & ~tokens.where(lambda w: bare(w) in TITLES))
+    first = np.append(in_name, len(tokens))[np.searchsorted(in_name, graph.start_token)]
+    word = discourse.word_id[np.where(first < graph.end_token, first, discourse.head_token)]
+    keys, name[nodes] = np.unique((word * 3 + title + 1)[nodes], return_inverse=True)
     she, he = (np.bincount(name[nodes], graph.gender[nodes, i], len(keys)) + 0.02 for i in range(2))
     guess = np.log(she / he).clip(*_GUESS) + _TITLE * (keys % 3 - 1)
 

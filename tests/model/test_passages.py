@@ -102,3 +102,25 @@ def test_the_sample_has_the_cast_that_a_reader_finds(annotate):
         "he",
     ]
     assert not any(c.is_narrator or "Saltby" in c.name for c in book.characters)
+
+
+def test_each_diary_is_told_by_the_one_whom_its_heading_names(annotate):
+    days = "I rose early, and I walked to the mill. I was tired when I came home, and I went to my room. " * 3
+    book = annotate(
+        "Edith Harrow's Journal.",
+        f"My head aches. {days}",
+        "Dr. Finch's Diary.",
+        f"My horse is lame. {days}",
+        "Letter, Edith Harrow to Dr. Finch.",
+        f"My thanks are late. {days}",
+    )
+    tellers = [character_at(book, f"My {word}", "My").name for word in ("head", "horse", "thanks")]
+    assert tellers == ["Edith Harrow", "Dr. Finch", "Edith Harrow"]
+
+
+def test_a_mother_is_found_by_her_daughter_s_surname(annotate):
+    book = annotate(
+        "Mrs. Oakley and Mrs. Vane sat in the parlour. Mrs. Vane poured the tea, and Mrs. Oakley talked.",
+        "Miss Vane came in late. She kissed her mother, and sat down by the window.",
+    )
+    assert character_at(book, "her mother", "her mother").name == "Mrs. Vane"

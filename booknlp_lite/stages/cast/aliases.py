@@ -1,7 +1,7 @@
 """Which names are one person's.
 
 A ranker weighs each likely pair: how the two are built, who else could bear them, and what the linker
-made of them wherever they stood near each other. That last is what joins a maiden name to a married one.
+made of them wherever they stood near each other.
 """
 
 from collections import Counter, defaultdict
@@ -10,6 +10,7 @@ from itertools import combinations, product
 
 import numpy as np
 from nicknames import NickNamer
+from rapidfuzz.distance import Prefix
 
 from booknlp_lite.book.english import RANKS
 from booknlp_lite.book.text import Ints
@@ -19,6 +20,8 @@ from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.ranker import Questions
 
 _MOST_NAMESAKES = 24  # Names compared for each word, the most frequent first.
+_OF_WIVES = {"mrs", "lady"}
+_WITH_SURNAMES = {"mr", "mrs", "miss", "madame", "monsieur"}
 _TITLE_KINDS = (
     {""},
     {"mr", "monsieur", "herr", "signor"},
@@ -85,7 +88,7 @@ class NamePairs:
             keys = {*name.words, *(_fuller_forms(name.words[0]) if name.words else ())}
             if len(name.words) == 1:  # A given name meets the surnames that it is seen with.
                 keys |= {surname for surname, _ in self._surnames[name.words[0]].most_common(2)}
-            keys |= {f"{word[:4]}-" for word in name.words[:1]} | ({name.title} - {"", "mr", "mrs", "miss"})
+            keys |= {f"{word[:3]}-" for word in name.words[:1]} | ({name.title} - {"", "mr", "mrs", "miss"})
             for key in keys:
                 bearers[key].append(i)
         found = {pair for group in bearers.values() for pair in combinations(group[:_MOST_NAMESAKES], 2)}
@@ -99,6 +102,8 @@ class NamePairs:
         a, b = self.names.names[one], self.names.names[other]
         if a.titled_gender and b.titled_gender and a.titled_gender != b.titled_gender:
             return True
+        if "miss" in (a.title, b.title) and {a.title, b.title} & _OF_WIVES and a.words[-1:] == b.words[-1:]:
+            return not self.has_given_name(one)  # Miss Ann can become Lady Ann, but not Miss Vane Mrs. Vane.
         sure = min(self._count[one], self._count[other]) >= 3 or bool(a.titled_gender or b.titled_gender)
         if abs(self._gender[one][0] - self._gender[other][0]) > (0.8 if sure else 0.95):
             return True
@@ -114,6 +119,24 @@ class NamePairs:
             return not any(_are_variants(*pair) for pair in given_names)
         return not set(full_a) & set(full_b)  # Mary Vane is not Maria Finch, though Mary could be Maria.
 
+    def are_alike(self, one: int, other: int) -> bool:
+        """Whether two names can be joined on their own evidence. "Ann" and "Miss Vane" need all of Ann's."""
+        a, b = self.names.names[one], self.names.names[other]
+        if not (a.words and b.words) or self.is_surname(one) != self.is_surname(other):
+            return False
+        if self.is_surname(one) and a.title and b.title and a.title != b.title:
+            return False  # Dr. Vane may be Mr. Vane's brother.
+        return bool({*a.words} & {*b.words}) or _are_variants(a.words[0], b.words[0])
+
+    def is_surname(self, i: int) -> bool:
+        return len(self.names.names[i].words) == 1 and bool(self.surname(i))
+
+    def share_of_family(self, by_surname: int, by_given: list[int]) -> float:
+        """Of the full names with that surname, the share that is one person's. Only that sex counts."""
+        family = self._family.get((self.surname(by_surname), self._sex[by_surname]), Counter())
+        own = {word for i in by_given for word in self.names.names[i].words[:1]}
+        return sum(family[word] for word in own) / (family.total() + 0.5)
+
     def _in_full(self, i: int) -> tuple[str, ...]:
         """A lone given name takes the surname that it is mostly seen with."""
         words = self.names.names[i].words
@@ -126,7 +149,8 @@ class NamePairs:
         """ "" where the name has none, or may be a given name."""
         title, words = self.names.names[i]
         if len(words) == 1:
-            is_formal = title in RANKS - {"cousin"} or title in ("mr", "mrs", "miss", "madame", "monsieur")
+            is_formal = title in RANKS - {"cousin"} or title in _WITH_SURNAMES
+            is_formal |= self._as_surname[words[0]] > 0
             is_given = self._as_given[words[0]] or (
                 title in ("mr", "miss", "monsieur") and _is_given_name(words[0])
             )
@@ -163,6 +187,7 @@ class NamePairs:
             self._surnames[first_a][b.words[-1]] / (self._surnames[first_a].total() + 0.5) if b.words else 0,
             float(np.dot(self._gender[short], self._gender[long])),
             first_a[:2] == first_b[:2] and first_a.endswith(("ie", "y")) != first_b.endswith(("ie", "y")),
+            min(Prefix.similarity(first_a, first_b), 5) / 5 * (first_a != first_b),
             *self._encounters.features(short, long),
             *self._own_features(short),
             *self._own_features(long),

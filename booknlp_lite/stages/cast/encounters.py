@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from booknlp_lite.book.english import NO_KIN
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.stages.cast.descriptions import follow_pointers
 from booknlp_lite.stages.discourse import Discourse
@@ -19,12 +20,15 @@ class Meeting(NamedTuple):
     linked: float = 0  # The part of that in which the linker takes them for one.
     sure_links: float = 0
     sentences: float = 0  # That name both.
-    answers: float = (
-        0  # One is called out, and the other speaks just before or after: "Miss Vane!" Ann turned.
-    )
+    apposed: float = 0  # "Mr. Vane, the curate".
+    partners: float = 0  # They share a verb or an "and".
+    # One is called out, and the other speaks just before or after: "Miss Vane!" Ann turned.
+    answers: float = 0
     names_other: float = 0  # One, speaking, names the other. People seldom name themselves.
     alternate: float = 0  # They speak turn about.
     resume: float = 0  # One takes up the other's side of a conversation.
+    tagged_apart: float = 0  # `names_other` and `alternate`, where speech tags give the very names.
+    kin: float = 0  # One is the other's father, say.
 
     @property
     def same(self) -> float:
@@ -41,7 +45,8 @@ class Encounters:
         for field, (one, other, weight) in (self._nearby() | self._in_conversation()).items():
             both = (one >= 0) & (other >= 0) & (one != other) & (weight > 0)
             keys, row = np.unique(
-                (np.minimum(one, other) * n + np.maximum(one, other))[both], return_inverse=True
+                (np.minimum(one, other).astype(np.int64) * n + np.maximum(one, other))[both],
+                return_inverse=True,
             )
             for key, total in zip(keys.tolist(), np.bincount(row, weight[both]).tolist(), strict=True):
                 totals[divmod(key, n)][field] = total
@@ -60,7 +65,16 @@ class Encounters:
         steps = graph.same[later, REACH - (later - earlier)]
         nearness, same = (steps > 0) / (1 + (later - earlier) / 16), probability_of(steps)
         sentence = self._discourse.segments.sentence_id[graph.start_token]
+        syntax, word = self._discourse.syntax, self._discourse.head_token
+        hangs_on = syntax.head[word[later]] == word[earlier]
+        is_said_of = hangs_on & syntax.has_relation("appos")[word[later]]
+        is_said_of |= (syntax.head[word[earlier]] == word[later]) & self._discourse.is_subject[earlier]
+        is_argument = syntax.has_relation("nsubj", "nsubj:pass", "obj", "iobj", "obl")[word]
+        share_a_verb = syntax.head[word[later]] == syntax.head[word[earlier]]
         weights = {
+            "apposed": is_said_of,
+            "partners": (share_a_verb & is_argument[later] & is_argument[earlier])
+            | (hangs_on & syntax.has_relation("conj")[word[later]]),
             "nearness": nearness,
             "linked": nearness * same,
             "sure_links": same > 0.7,
@@ -93,9 +107,24 @@ class Encounters:
             )
             return speaker[all_turns], speaker[all_turns + gap], weight
 
+        is_named = np.zeros(discourse.n_turns + 2, bool)
+        is_named[discourse.turn[quotes[np.append(label, -1)[discourse.tag[quotes]] >= 0]]] = True
+        names_other = label[spoken], speaker[discourse.turn[spoken]], sure[discourse.turn[spoken]]
+        ones, others, weight = (
+            np.concatenate(parts) for parts in zip(names_other, turns_apart(1), strict=True)
+        )
+        are_named = np.append(is_named[discourse.turn[spoken]], is_named[all_turns] & is_named[all_turns + 1])
+        relatives = np.flatnonzero((discourse.relation != NO_KIN) & (discourse.possessor >= 0))
+        owners = discourse.possessor[relatives]
         return {
+            "tagged_apart": (ones, others, weight * are_named),
+            "kin": (
+                guess.best[relatives],
+                guess.best[owners],
+                (guess.confidence[relatives] * guess.confidence[owners]),
+            ),
             "answers": (np.tile(label[called], 2), speaker[beside], sure[beside] * is_answer),
-            "names_other": (label[spoken], speaker[discourse.turn[spoken]], sure[discourse.turn[spoken]]),
+            "names_other": names_other,
             "alternate": turns_apart(1),
             "resume": turns_apart(2),
         }
@@ -110,7 +139,11 @@ class Encounters:
         return counts / np.maximum(self.count, 1)[:, None]
 
     def suggestive(self) -> set[tuple[int, int]]:
-        return {pair for pair, m in self.meetings.items() if m.same > 0.25 or m.answers > 1.5 + m.names_other}
+        return {
+            pair
+            for pair, m in self.meetings.items()
+            if m.same > 0.25 or m.answers > 1.5 + m.names_other or m.apposed > m.partners
+        }
 
     def features(self, one: int, other: int) -> list[float]:
         m = self.meetings.get((min(one, other), max(one, other)), Meeting())
@@ -122,6 +155,13 @@ class Encounters:
             *np.log1p(
                 [m.nearness, m.sure_links, m.sentences, m.answers, m.names_other, m.alternate, m.resume]
             ),
+            min(2, m.apposed),
+            np.log1p(m.tagged_apart),
+            np.log1p(m.kin),
+            np.log((m.tagged_apart + m.partners + m.kin + 0.3) / (m.nearness + 6)),
+            np.log((m.sentences + 0.3) / (m.nearness + 6)),
+            np.log1p(m.partners),
+            m.partners / (m.partners + 0.1 * m.nearness + 1),
             min(2, m.sure_links / (fewer + 1)),
             min(1, m.sentences / (fewer + 1)),
             apart / (m.nearness + apart + 2),
@@ -132,4 +172,5 @@ class Encounters:
         ]
         for i in (one, other):
             features += [np.log(self.count[i] + 0.5), self._spread[i, -1], m.same - self._best_same[i]]
+            features.append(self._spread[i, : _N_SECTIONS // 3].sum())  # A married name comes late.
         return features

@@ -37,9 +37,10 @@ _ONE_TITLE = {
     for variant in group.split()
 }
 _PARTICLES = frozenset({"de", "du", "des", "la", "le", "van", "von", "der", "di", "da", "del"})
+_OF_SEVERAL = word_set("misses messrs mesdames")
 _NOT_NAMES = word_set(
     """the a an this that poor dear dearest darling old young little good sweet oh o ah yes no well and but
-    why now esq esquire jr sr junior senior 's"""
+    why now ay aye nay one esq esquire jr sr junior senior 's"""
 )
 # Oaths, and titles that never serve as a name.
 _NOBODY = word_set("god heaven heavens jove providence gad gawd almighty christ lord mr mrs miss ms sir")
@@ -66,6 +67,11 @@ class Names:
     gender: Floats  # (n, 2) she and he, from the title or else the linker's reading of its mentions.
 
 
+def title_of(word: str) -> str:
+    """A title in the one spelling that names hold."""
+    return _ONE_TITLE.get(bare(word), bare(word))
+
+
 def parse_name(words: list[str], ordinary: Container[str] = ()) -> tuple[Name, str] | None:
     """The name in a phrase, and its spelling. `ordinary` words have a capital only to open a sentence."""
     end = next((i for i, word in enumerate(words) if i and word.lower() in AFTER_A_HEAD), len(words))
@@ -76,9 +82,11 @@ def parse_name(words: list[str], ordinary: Container[str] = ()) -> tuple[Name, s
         start -= 1
     while start < end - 1 and (words[start] in _PARTICLES or words[start] in ordinary):
         start += 1
-    if start == end:
+    if all(word.lower() in _PARTICLES for word in words[start:end]):
         return None
     parts = [bare(word) for word in words[start:end]]
+    if parts[0] in _OF_SEVERAL:
+        return None
     n_titles = next((i for i, part in enumerate(parts) if part not in TITLES), len(parts))
     if n_titles == len(parts) > 1:  # Mr. King, Miss Bishop.
         n_titles -= 1
@@ -89,8 +97,9 @@ def parse_name(words: list[str], ordinary: Container[str] = ()) -> tuple[Name, s
         rest, end = [bare(words[end + 1])], end + 2  # The Duke of Omnium.
     spelling = " ".join(word.title() if word.isupper() else word for word in words[start:end])
     article = "the " if start and words[start - 1].lower() == "the" else ""
-    rest = [part for part in rest if part not in _PARTICLES] or rest
-    return Name(_ONE_TITLE.get(title, title), tuple(rest)), article + spelling
+    # A name that was broken across two lines often keeps its hyphen.
+    rest = [part.replace("-", "") for part in rest if part not in _PARTICLES] or rest
+    return Name(title_of(title), tuple(rest)), article + spelling
 
 
 def _is_ornament(words: list[str], i: int) -> bool:
@@ -146,10 +155,15 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
 
     looks = np.append(False, tokens.where(lambda word: word.lower().startswith(_LOOKS)))[:-1]
     follows_in = np.append(False, tokens.among({"in", "at", "into", "near"}) & ~looks)
+    surnames = {name.words[-1] for name in found if name.words}
     names = [
         name
         for name, uses in found.items()
-        if name in given or _is_someone(name, uses, elsewhere[name], follows_in, discourse)
+        if name in given
+        or (
+            _is_someone(name, uses, elsewhere[name], follows_in, discourse)
+            and not _is_family(name, uses, surnames)
+        )
     ]
     names.sort(key=lambda name: -len(found[name]))
     of_node = np.full(len(graph), -1)
@@ -168,6 +182,13 @@ def find_names(discourse: Discourse, given: Container[Name] = ()) -> Names:
         count=np.array([len(found[name]) for name in names], int),
         gender=gender,
     )
+
+
+def _is_family(name: Name, uses: list[tuple[int, str]], surnames: set[str]) -> bool:
+    """ "The Vanes", "the Miss Finches"."""
+    last = name.words[-1] if name.words else ""
+    is_plural = last.endswith("s") and bool({last[:-1], last.removesuffix("es")} - {last} & surnames)
+    return is_plural and 2 * sum(spelling.startswith("the ") for _, spelling in uses) > len(uses)
 
 
 def _is_someone(

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from booknlp_lite.book.text import Floats, Ints, covering, run_ids, starts_run
+from booknlp_lite.book.english import bare, word_set
+from booknlp_lite.book.text import Bools, Floats, Ints, covering, run_ids, starts_run
 from booknlp_lite.stages.cast.given import GivenCast
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.graph import REACH, probability_of
@@ -16,8 +17,11 @@ NAMELESS = -1
 _SECTION_TOKENS = 4000
 # First-person novels have 2 to 6 of "I", "me" and "my" in 100 words of narration; chatty authors, under 0.3.
 _FIRST_PERSON_RATE = 0.008
-_SWITCH_COST = 6.0
+_SWITCH_COST, _SWITCH_COST_AT_A_BYLINE = 18.0, 5.0  # A narrator's names change as they grow up.
 _MOST_CANDIDATES = 12
+_BYLINE, _SIGNATURE = 20.0, 4.0  # As evidence, beside about 1 for a name called out in reply.
+_WRITINGS = word_set("journal diary narrative story letter letters statement memorandum account log telegram")
+_LONGEST_BYLINE = 16  # Words.
 
 
 class Narration(NamedTuple):
@@ -27,37 +31,77 @@ class Narration(NamedTuple):
 
 
 def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narration:
-    pronouns = _narrating_pronouns(discourse, is_certain=bool(given.narrators))
+    is_byline = _is_byline(discourse)
+    section = _sections_of(discourse, is_byline)
+    pronouns = _narrating_pronouns(discourse, section, is_certain=bool(given.narrators))
     if not len(pronouns):
         return Narration(pronouns, pronouns, [])
     anchor = np.where(np.isin(anchor, given.not_narrators), -1, anchor)
     named, evidence = _name_evidence(discourse, pronouns, anchor)
-    told_by = _narrators(discourse, pronouns, (named, anchor[named], evidence), given.narrators)
+    evidence[is_byline[named]] = _BYLINE
+    evidence[_is_signature(discourse)[named]] = _SIGNATURE
+    told_by = _narrators(
+        section[discourse.graph.start_token],
+        is_byline,
+        pronouns,
+        (named, anchor[named], evidence),
+        given.narrators,
+    )
     # A narrator's given name and surname may never stand together, since the narration uses neither.
-    total, count = np.bincount(anchor[named], evidence), np.bincount(anchor[named])
+    total, count = np.bincount(anchor[named], evidence.clip(max=2)), np.bincount(anchor[named])
     others = np.flatnonzero((total >= 2) & (total >= 0.4 * count)).tolist()
     is_alone = (told_by == told_by[0]).all() and told_by[0] != NAMELESS
     return Narration(pronouns, told_by, [other for other in others if is_alone and other != told_by[0]])
 
 
-def _sections_of(discourse: Discourse) -> Ints:
-    """For each token, its chapter or, in a long one, its part."""
+def _paragraph_words(discourse: Discourse) -> Floats:
+    """For each node, the length of its paragraph."""
+    return np.bincount(discourse.tokens.paragraph_id, discourse.tokens.is_word)[discourse.paragraph]
+
+
+def _is_byline(discourse: Discourse) -> Bools:
+    """The first name in a heading such as "Ann Vane's Journal" or "Letter, Miss Vane to Mrs. Finch"."""
+    graph, tokens = discourse.graph, discourse.tokens
+    is_writing = tokens.where(lambda word: word[0].isupper() and bare(word) in _WRITINGS)
+    has_verb = discourse.syntax.has_xpos("VBD", "VBP", "MD") & tokens.where(str.islower)
+    n_writings, n_verbs = (np.bincount(tokens.paragraph_id, found) for found in (is_writing, has_verb))
+    is_heading = ((n_writings > 0) & (n_verbs == 0))[discourse.paragraph]
+    is_heading &= _paragraph_words(discourse) <= _LONGEST_BYLINE
+    is_addressed = np.append(False, tokens.among({"to"}))[graph.start_token]
+    is_name = discourse.is_person & ~discourse.is_pronoun() & (discourse.quote < 0)
+    names = np.flatnonzero(is_heading & is_name & ~is_addressed)
+    return np.isin(np.arange(len(graph)), names[starts_run(discourse.paragraph[names])])
+
+
+def _is_signature(discourse: Discourse) -> Bools:
+    """A name with a paragraph to itself, and no comma after it as a greeting has."""
+    graph = discourse.graph
+    is_alone = _paragraph_words(discourse) == graph.end_token - graph.start_token
+    opens = np.append(discourse.tokens.among({",", ":", "!", "?"}), False)[graph.end_token]
     chapter = discourse.tokens.chapter_id
+    is_title = graph.start_token - np.searchsorted(chapter, chapter[graph.start_token]) < 40
+    return is_alone & ~opens & ~is_title & ~discourse.is_in_marks
+
+
+def _sections_of(discourse: Discourse, is_byline: Bools) -> Ints:
+    """For each token, its chapter or headed document or, in a long one, its part."""
+    tokens = discourse.tokens
+    is_headed = np.isin(tokens.paragraph_id, discourse.paragraph[is_byline])
+    chapter = run_ids(starts_run(tokens.chapter_id) | (is_headed & tokens.starts_paragraph))
     chapter_start = np.searchsorted(chapter, chapter)
     size = np.bincount(chapter)[chapter]
     part = (np.arange(len(chapter)) - chapter_start) * (size // _SECTION_TOKENS + 1) // size
     return run_ids(starts_run(chapter) | starts_run(part))
 
 
-def _narrating_pronouns(discourse: Discourse, *, is_certain: bool) -> Ints:
+def _narrating_pronouns(discourse: Discourse, section: Ints, *, is_certain: bool) -> Ints:
     """The nodes that are a narrator's "I": none, if the book has only letters or its author's asides."""
     graph, tokens = discourse.graph, discourse.tokens
     is_own = discourse.is_pronoun("i") & ~discourse.is_in_marks
-    alone = np.bincount(tokens.paragraph_id, tokens.is_word)[discourse.paragraph] <= 2  # "CHAPTER I".
+    alone = _paragraph_words(discourse) <= 2  # "CHAPTER I".
     own = np.flatnonzero(is_own & ~alone)
     if is_certain or not len(own):
         return own
-    section = _sections_of(discourse)
     is_narration = tokens.is_word & (covering(discourse.segments.quotes, np.arange(len(tokens))) < 0)
     n_words = np.bincount(section, is_narration)
     at = section[graph.start_token[own]]
@@ -99,11 +143,10 @@ def _name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[
 
 
 def _narrators(
-    discourse: Discourse, pronouns: Ints, names: tuple[Ints, Ints, Floats], candidates: list[int]
+    section: Ints, is_byline: Bools, pronouns: Ints, names: tuple[Ints, Ints, Floats], candidates: list[int]
 ) -> Ints:
-    """The best path through the sections. `names` has each named mention, its group and its evidence."""
+    """The best path through the nodes' sections. `names` has each named mention, its group and its evidence."""
     named, bearer, evidence = names
-    section = _sections_of(discourse)[discourse.graph.start_token]
     if not candidates:
         support = np.bincount(bearer, evidence.clip(min=0))
         candidates = [NAMELESS, *np.argsort(-support, kind="stable")[:_MOST_CANDIDATES].tolist()]
@@ -114,10 +157,13 @@ def _narrators(
     scores = scores - 0.03 * (np.array(candidates) != NAMELESS)
     scores[0] -= 0.7 * (np.array(candidates) != NAMELESS)
     scores[np.bincount(section[pronouns], minlength=n_sections) == 0] = 0  # Told in the third person.
+    cost = np.full(n_sections + 1, _SWITCH_COST)  # Of a new narrator in each section.
+    headed = section[is_byline]
+    cost[np.append(headed, headed + 1)] = _SWITCH_COST_AT_A_BYLINE
     for i in range(1, n_sections):
-        scores[i] += np.maximum(scores[i - 1], scores[i - 1].max() - _SWITCH_COST)
+        scores[i] += np.maximum(scores[i - 1], scores[i - 1].max() - cost[i])
     path = np.full(n_sections, scores[-1].argmax())
     for i in range(n_sections - 2, -1, -1):
-        stays = scores[i, path[i + 1]] >= scores[i].max() - _SWITCH_COST
+        stays = scores[i, path[i + 1]] >= scores[i].max() - cost[i + 1]
         path[i] = path[i + 1] if stays else scores[i].argmax()
     return np.array(candidates)[path[section[pronouns]]]

@@ -13,14 +13,16 @@ from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.cast.aliases import NamePairs
 from booknlp_lite.stages.cast.descriptions import description_of, find_described, follow_pointers
 from booknlp_lite.stages.cast.given import GivenCast
-from booknlp_lite.stages.cast.grouping import SURE, PersonPairs, gather, odds_of
+from booknlp_lite.stages.cast.grouping import SURE, gather, odds_of
+from booknlp_lite.stages.cast.kinship import Families
 from booknlp_lite.stages.cast.names import Names, find_names
 from booknlp_lite.stages.cast.narrator import find_narration
+from booknlp_lite.stages.cast.people import PersonPairs
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.stage import BookStage, Layer
 
-_CAUTION = 0.7  # Log-odds. Two people made one spoil both; one made two can be added up again.
+_CAUTION = 0.3  # Log-odds. Two people made one spoil both; one made two can be added up again.
 
 
 class FirstRound:
@@ -30,7 +32,8 @@ class FirstRound:
         self.names = names = find_names(discourse, given.names)
         name_pairs = NamePairs(names, discourse)
         self.listed, self.name_odds = given.groups(names), odds_of(name_pairs, ranker)
-        self.groups = gather(self.name_odds, names.count, name_pairs.conflict, self.listed)
+        alike = {pair: odds for pair, odds in self.name_odds.items() if name_pairs.are_alike(*pair)}
+        self.groups = gather(alike, names.count, name_pairs.conflict, self.listed)
         self.anchor = _membership(self.groups, len(names.names))[names.of_node]
         given.anchor_descriptions(self.anchor)
         self.narration = find_narration(discourse, self.anchor, given)
@@ -39,7 +42,11 @@ class FirstRound:
         with_narrator[self.narration.pronouns] = len(self.groups)
         for person, nodes in enumerate(find_described(discourse, with_narrator), len(self.groups)):
             self.anchor[nodes] = person
-        self.pairs = PersonPairs(discourse, self.anchor, self.groups, name_pairs, self.name_odds)
+        with_narrator = self.anchor.copy()
+        with_narrator[self.narration.pronouns] = self.narration.told_by
+        self.pairs = PersonPairs(
+            discourse, self.anchor, self.groups, name_pairs, self.name_odds, with_narrator
+        )
 
 
 @dataclass(frozen=True)
@@ -55,13 +62,7 @@ class FindCast(BookStage):
         first = FirstRound(discourse, given, self.name_ranker)
         pairs, names, listed = first.pairs, first.names, first.listed
         pronouns, told_by, other_names = first.narration
-        narrating = {*told_by.tolist(), *other_names}
-        # A narrator's name is called out and never answered to by name, which would mislead the ranker.
-        odds = {
-            pair: value - _CAUTION * (not pairs.share_a_word(*pair))
-            for pair, value in odds_of(pairs, self.person_ranker).items()
-            if not {*pair} & narrating
-        }
+        odds = {pair: value - _CAUTION for pair, value in odds_of(pairs, self.person_ranker).items()}
         odds |= {(min(other, told_by[0]), max(other, told_by[0])): SURE for other in other_names}
         people = gather(odds, pairs.count, pairs.conflict, [[row] for row in range(len(listed))])
         character_of = _membership(people, len(pairs.count))
@@ -83,6 +84,7 @@ class FindCast(BookStage):
             book,
             cast=cast,
             anchor=anchor,
+            families=Families.of(discourse, names, anchor, len(cast)),
             name_id=names.of_node,
             namesakes=_namesakes(first.name_odds, bearer, listed),
             who=follow_pointers(discourse, anchor),

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from booknlp_lite.book.english import NO_KIN
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.nodes import PROP
 from booknlp_lite.stages.analysis import SHARED, Analysis
+from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.cast.kinship import CONVERSE
 from booknlp_lite.stages.ranker import Questions, stack_features
 from booknlp_lite.stages.resolve.evidence import Evidence
 from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
@@ -79,6 +82,18 @@ class _Mentions:
             -1 - book.name_id,
             discourse.head_word.astype(np.int64) << 24 | who.character[owner, 0] + 1,
         )
+        # In speech, a bare "mother" or "doctor" is the speaker's.
+        self._owner = np.where(self._is_pronoun, -1, who.character[owner, 0])
+        assert book.families is not None
+        self._families = families = book.families
+        # If Ann is "his wife" somewhere, he is "her husband" everywhere.
+        kin = np.flatnonzero((families.relation != NO_KIN) & (who.best >= 0))
+        self._converse = Beliefs.summed(
+            len(book.cast) * len(CONVERSE),
+            who.best[kin] * len(CONVERSE) + CONVERSE[families.relation[kin]],
+            self._owner[kin],
+            who.confidence[kin] * who.weight[owner[kin], 0],
+        )
         phrases = asked[~self._is_pronoun[asked]]
         self._usage = np.full(len(graph), -1)
         _, self._usage[phrases], n_uses = np.unique(usage[phrases], return_inverse=True, return_counts=True)
@@ -94,8 +109,11 @@ class _Mentions:
             self._kinds[0][rows, None],
             (self._kinds[1][rows] | discourse.is_vocative[rows])[:, None],
         )
+        owner, relation = self._owner[rows], self._families.relation[rows]
+        tie = np.where((owner >= 0) & (relation != NO_KIN), owner * len(CONVERSE) + relation, -1)
         favoured = [
             anchor,
+            self._families.likely(rows, owner, 1),
             np.where(
                 name[:, None] >= 0, book.namesakes.character[name, :2], self._usual.character[usage, :2]
             ),
@@ -107,8 +125,9 @@ class _Mentions:
         ]
         candidates, features = self._evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
         is_namesake = book.namesakes.of(name, candidates) > 0
-        # A name means one of those who bear it, whatever the links say.
-        candidates = np.where((name[:, None] < 0) | (candidates == anchor) | is_namesake, candidates, -1)
+        # A name means one of those who bear it, and a narrator's "I" the narrator, whatever the links say.
+        is_free = (name[:, None] < 0) & ~(is_i & (anchor >= 0))
+        candidates = np.where(is_free | (candidates == anchor) | is_namesake, candidates, -1)
         candidates = np.where(self._is_told_of[rows, None] & (candidates == self._narrator), -1, candidates)
         speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
         others_uses = self._n_uses[usage] - 1
@@ -127,6 +146,9 @@ class _Mentions:
             *(self._speaker.of(self._evidence.turn_after(turn, o), candidates) * is_you for o in (-1, 1)),
             who.of(tagged, candidates),
             who.of(discourse.possessor[rows], candidates),
+            *self._families.features(rows, owner, candidates),
+            np.log1p(self._converse.of(tie, candidates)),
+            tie >= 0,
             usual / (others_uses[:, None] + 1),
             np.log1p(others_uses).clip(max=4),
         ]
