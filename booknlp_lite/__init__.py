@@ -8,11 +8,22 @@ from booknlp_lite.errors import BookNLPError
 if TYPE_CHECKING:
     from booknlp_lite.api import Book, annotate, load_book
     from booknlp_lite.collection import run
+    from booknlp_lite.nn.preparing import prepare
     from booknlp_lite.pipeline import Pipeline
     from booknlp_lite.store import read_table, read_text
 
 __version__ = "0.1.0"
-__all__ = ["Book", "BookNLPError", "Pipeline", "annotate", "load_book", "read_table", "read_text", "run"]
+__all__ = [
+    "Book",
+    "BookNLPError",
+    "Pipeline",
+    "annotate",
+    "load_book",
+    "prepare",
+    "read_table",
+    "read_text",
+    "run",
+]
 
 # Loaded on first use, so that importing the package costs no model, NumPy or pandas.
 _HOMES = {
@@ -20,6 +31,7 @@ _HOMES = {
     "annotate": "api",
     "load_book": "api",
     "run": "collection",
+    "prepare": "nn.preparing",
     "Pipeline": "pipeline",
     "read_table": "store",
     "read_text": "store",

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import booknlp_lite
 from booknlp_lite.api import annotate, load_pipeline
 from booknlp_lite.errors import BadInput, BookNLPError
 from booknlp_lite.export.booknlp import Options, write_files
@@ -81,12 +82,9 @@ def _model(params: Mapping[str, Any]) -> str | Path:
         raise BadInput(f"`model` 'custom' cannot be honoured: {_OWN_WEIGHTS}")
     if name not in _MODELS and not os.path.isdir(name):
         raise BadInput(f"`model` is {name!r}. Choose 'small', 'big' or the folder of a model you trained.")
-    # It says where downloads go, and only the big model has one.
+    # It says where models are kept, and only the big one is not in the package.
     if _MODELS.get(name) == "best" and "model_path" in params:
-        raise BadInput(
-            "`model_path` cannot be honoured: the big model's encoder is kept in the Hugging Face cache. "
-            "Remove it, and set HF_HOME to move that cache."
-        )
+        return booknlp_lite.prepare(Path(params["model_path"], "booknlp-lite-best"))
     return _MODELS.get(name) or Path(name)
 
 

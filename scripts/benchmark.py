@@ -55,7 +55,8 @@ def opening(text: str, n_words: int) -> str:
 
 
 class Benchmark:
-    def __init__(self, novels: Path, scratch: Path, peer_words_per_s: float) -> None:
+    def __init__(self, novels: Path, scratch: Path, peer_words_per_s: float, model: str) -> None:
+        self._model = model
         self._paths = sorted(novels.glob("*.txt"), key=lambda path: path.stat().st_size)
         self._scratch, self._peer, self._numbers = scratch, peer_words_per_s, count()
 
@@ -79,7 +80,7 @@ class Benchmark:
         """The whole command, start-up included."""
         folder, n_words = self._folder_of(texts)
         out = folder.with_suffix(".out")
-        cost = cost_of("-m", "booknlp_lite", "run", folder, "-o", out, *options)
+        cost = cost_of("-m", "booknlp_lite", "run", folder, "-o", out, "--model", self._model, *options)
         size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
         self._report(label, n_words, cost, f", {size / n_words:.1f} bytes a word")
         return n_words / cost.seconds
@@ -115,7 +116,7 @@ class Benchmark:
 
             return call
 
-        pipeline = Pipeline(threads=1)
+        pipeline = Pipeline(self._model, threads=1)
         for part in ("encode", "tag", "link"):
             setattr(pipeline.predictor, part, timed(part, getattr(pipeline.predictor, part)))
         for stage in pipeline.stages:
@@ -147,10 +148,10 @@ class Benchmark:
         pages = ["".join(words[start : start + PAGE_WORDS]) for start in range(0, len(words), PAGE_WORDS)]
         self._run("2,000 one-page files", pages)
         loop = "from pathlib import Path; import os, sys, booknlp_lite as b\n"
-        loop += "for page in os.scandir(sys.argv[1]): b.annotate(Path(page))"
+        loop += "for page in os.scandir(sys.argv[1]): b.annotate(Path(page), model=sys.argv[2])"
         for n in (100, 600):
             folder, n_words = self._folder_of(pages[:n])
-            self._report(f"annotate, {n} pages in a loop", n_words, cost_of("-c", loop, folder))
+            self._report(f"annotate, {n} pages in a loop", n_words, cost_of("-c", loop, folder, self._model))
 
     def shapes(self) -> None:
         text, chance = opening(self._novel, SHAPE_WORDS), random.Random(0)
@@ -183,6 +184,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("novels", type=Path)
     parser.add_argument("--peer", help="a command that prints BookNLP's words_per_s as JSON")
+    parser.add_argument("--model", default="fast")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
@@ -191,7 +193,7 @@ def main() -> None:
         peer = json.loads(subprocess.run(shlex.split(options.peer), capture_output=True, check=True).stdout)
         print(f"BookNLP: {peer}")
     with TemporaryDirectory() as scratch:
-        benchmark = Benchmark(options.novels, Path(scratch), peer["words_per_s"])
+        benchmark = Benchmark(options.novels, Path(scratch), peer["words_per_s"], options.model)
         for part in options.only:
             print(f"\n{part}")
             getattr(benchmark, part)()

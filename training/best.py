@@ -20,7 +20,7 @@ from training.teaching import Dialogue, Teacher
 GOLD = ("ud", "litbank", "semcor")
 TAGGER_ROWS = {"ud": 7.5, "litbank": 4.0, "semcor": 5.5}  # In each batch.
 TAGGER = Schedule(steps=3000, rate=0, head_rate=1.8e-3, crf_from=0.6)
-LINKER = Schedule(steps=2400, rate=0, head_rate=8e-4)
+LINKER = Schedule(steps=2000, rate=0, head_rate=8e-4)
 _DEV = ("litbank-dev", "ewt-dev", "fiction-dev", "semcor-dev")
 
 

@@ -11,7 +11,7 @@ from training.steps import Mix, report, start, train
 from training.supervised import SUPERVISED
 from training.teaching import Dialogue
 
-SCHEDULE = Schedule(steps=1500, rate=2.5e-4, head_rate=7e-4, crf_from=0.8)
+SCHEDULE = Schedule(steps=1200, rate=2.5e-4, head_rate=7e-4, crf_from=0.8)
 WINDOWS = {"ud": 2.0, "semcor": 3.0, "litbank": 0.5}  # In each batch, beside one long passage.
 _LITBANK_SHARE = 0.125  # Of the long passages. Only LitBank has every link.
 

@@ -31,6 +31,7 @@ class Teacher:
         # Pronouns have an entity layer of their own, so the labels must agree with LitBank on what is one.
         balance: dict[str, float] = {}
         for example in litbank:
+            assert example.mentions is not None and example.form is not None
             for (start, end, _), form in zip(example.mentions, example.form, strict=False):
                 word = " ".join(example.passage.forms[start:end]).lower()
                 balance[word] = balance.get(word, 0) + form[PRON] - 0.5

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Protocol
 import pyarrow as pa
 
 from booknlp_lite.book.document import Document
+from booknlp_lite.nn.devices import chosen_device
+from booknlp_lite.nn.model import model_folder, model_identity
 
 if TYPE_CHECKING:
     from booknlp_lite.book.cast import BookCast
@@ -40,8 +42,6 @@ class ModelLoader:
     device: str
 
     def identity(self) -> tuple[str, str]:
-        from booknlp_lite.nn.model import model_identity
-
         return model_identity(self.model)
 
     def load(self, threads: int) -> Annotator:
@@ -49,18 +49,19 @@ class ModelLoader:
 
         return Pipeline(self.model, threads=threads, device=self.device)
 
-    @contextmanager
-    def shared(self) -> Iterator[Loader]:
-        """For the workers of one machine. On a GPU they all feed one copy of the network."""
-        from booknlp_lite.nn.devices import chosen_device
-        from booknlp_lite.nn.model import model_folder
 
-        folder = model_folder(self.model)
-        if (device := chosen_device(self.device)) == "cpu":
-            yield ModelLoader(folder, device)
-            return
-        from booknlp_lite.collection.gpu import serving
-        from booknlp_lite.nn.loading import load_runtime
+@contextmanager
+def shared(loader: Loader) -> Iterator[Loader]:
+    """For the workers of one machine. On a GPU they all feed one copy of the network."""
+    if not isinstance(loader, ModelLoader):
+        yield loader
+        return
+    folder, device = model_folder(loader.model), chosen_device(loader.device)
+    if device == "cpu":
+        yield ModelLoader(folder, device)
+        return
+    from booknlp_lite.collection.gpu import serving
+    from booknlp_lite.nn.loading import load_runtime
 
-        with serving(folder, load_runtime(folder, device)) as loader:
-            yield loader
+    with serving(folder, load_runtime(folder, device)) as served:
+        yield served

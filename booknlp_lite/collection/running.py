@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from booknlp_lite import store
 from booknlp_lite.collection import planning
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
-from booknlp_lite.collection.models import Loader, ModelLoader
+from booknlp_lite.collection.models import Loader, ModelLoader, shared
 from booknlp_lite.collection.progress import Progress, Tally
 from booknlp_lite.collection.tasks import Job, Outcome, Task
 from booknlp_lite.collection.workers import run_in_workers
@@ -162,10 +162,9 @@ def _run_apart(
         n_allowed = workers or max(usable_cores() // (threads or 1), 1)
         n_workers = min(n_allowed, len(tasks))
         threads = threads or max(min(n_allowed, usable_cores()) // n_workers, 1)
-        sharing = job.loader.shared() if isinstance(job.loader, ModelLoader) else nullcontext(job.loader)
-        with sharing as loader:
-            shared = replace(job, loader=loader)
-            run_in_workers(tasks, shared, tally, n_workers=n_workers, threads=threads, timeout_s=timeout_s)
+        with shared(job.loader) as loader:
+            job = replace(job, loader=loader)
+            run_in_workers(tasks, job, tally, n_workers=n_workers, threads=threads, timeout_s=timeout_s)
 
 
 def _settle(job: Job, plan: planning.Plan, tally: Tally, metadata: Metadata | None) -> None:

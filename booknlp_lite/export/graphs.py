@@ -8,6 +8,7 @@ import networkx as nx
 from lxml import etree
 
 from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.export.names import file_stems
 from booknlp_lite.measures.book_tables import each_book
 from booknlp_lite.measures.graphs import KINDS, build_graph
 from booknlp_lite.measures.structure import node_measures
@@ -30,21 +31,17 @@ def export_graphs(
     """Write `folder/<book_id>.<kind>.<file_format>` for each book and kind, and return the paths."""
     if file_format not in _WRITERS:
         raise BadInput(f"Cannot write graphs as {file_format!r}. Choose from: {', '.join(_WRITERS)}.")
-    paths = []
-    for book in each_book(Snapshot(out), book_ids):
+    snapshot, paths = Snapshot(out), []
+    stems = file_stems(snapshot.books["book_id"].to_pylist())
+    for book in each_book(snapshot, book_ids):
         for kind in kinds:
             graph = _dressed(build_graph(book, kind, min_weight=min_weight))
-            paths.append(Path(folder, f"{_file_stem(book.book_id)}.{kind}.{file_format}"))
+            paths.append(Path(folder, f"{stems[book.book_id]}.{kind}.{file_format}"))
             with replacing(paths[-1]) as draft:
                 _WRITERS[file_format](graph, draft)
     if not paths:
         raise BadOutput(f"{out}: no book is finished. Annotate some with `booknlp-lite run`.")
     return paths
-
-
-def _file_stem(book_id: str) -> str:
-    """HathiTrust ids hold `:` and `/`. Percent-escapes keep different ids different."""
-    return re.sub(r'^\.|[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", book_id)
 
 
 def _dressed(graph: nx.Graph) -> nx.Graph:

@@ -7,6 +7,7 @@ import pytest
 
 from booknlp_lite import api, store
 from booknlp_lite.book.schema import TABLES
+from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.readers import read_string
 
 TEXT = (
@@ -125,11 +126,12 @@ class StoryPipeline:
     """Knows the one story, wherever it stands in a text."""
 
     model_name, model_hash = "story", "0"
+    tables = Pipeline.tables
 
     def __init__(self):
         self.narrator, self.casts = None, []
 
-    def stream(self, document, cast=None, on_progress=None):
+    def stream(self, document, cast=None, on_progress=None, segments=None):
         self.casts.append(cast)
         tables = story_tables(document, self.narrator)
         tokens = tables.pop("tokens")

@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -155,7 +156,6 @@ def test_gender_categories_are_the_users(process):
         ({"spacy_model": "en_core_web_trf"}, "spacy_model"),
         ({"referential_gender_hyperparameterFile": None}, "referential_gender_hyperparameterFile"),
         ({"referential_gender_cats": ["she", "he"]}, "referential_gender_cats"),
-        ({"model": "big", "model_path": "weights"}, "model_path"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(process, params, named):
@@ -171,7 +171,10 @@ def test_other_settings(monkeypatch):
     )
     with pytest.warns(UserWarning, match="pipelne"):
         BookNLP(language="en", model_params={"pipeline": "entity", "model": "big", "pipelne": ""})
-    assert loaded == ["fast", "best"]
+    monkeypatch.setattr("booknlp_lite.nn.preparing.prepare", lambda folder: folder)
+    monkeypatch.setattr("booknlp_lite.nn.model.model_identity", str)
+    BookNLP("en", {"pipeline": "entity", "model": "big", "model_path": "w"})
+    assert [Path(model).as_posix() for model in loaded] == ["fast", "best", "w/booknlp-lite-best"]
     with pytest.raises(BadInput, match="language"):
         BookNLP("fr", {"pipeline": "entity", "model": "small"})
     with pytest.raises(BadInput, match="no `model`"):

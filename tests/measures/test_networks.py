@@ -121,7 +121,7 @@ def test_an_exported_graph_reads_back_whatever_its_names(shelf, cli, tmp_path, f
 
     shelf.story("../uc2.ark:/13960/t1", *STORY, amend=rename)
     cli("export", file_format, shelf.out, "-o", tmp_path / "graphs")
-    stem = "%2E.%2Fuc2.ark%3A%2F13960%2Ft1"
+    stem = "_.=uc2.ark+=13960=t1"
     graphs = {path.name: read(path) for path in (tmp_path / "graphs").iterdir()}
     assert len(graphs) == 4
     graph = graphs[f"{stem}.conversation.{file_format}"]

@@ -43,10 +43,8 @@ class Excerpt:
     def part(self, start: int, end: int) -> "Excerpt":
         tokens = self.segments.tokens
         spans = np.column_stack([tokens.start_char, tokens.end_char])[start:end]
-        mentions, quotes = (
-            np.flatnonzero((rows[:, 0] >= start) & (rows[:, 1] <= end))
-            for rows in (self.mentions, self.quotes)
-        )
+        inside = ((rows[:, 0] >= start) & (rows[:, 1] <= end) for rows in (self.mentions, self.quotes))
+        mentions, quotes = map(np.flatnonzero, inside)
         return Excerpt(
             document=self.document,
             segments=given_segments(self.document, spans, self.segments.starts_sentence[start:end]),

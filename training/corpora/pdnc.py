@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from booknlp_lite.book.cast import BookCast, CastRow
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import DOUBLE_MARKS, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, TITLES, bare
 from booknlp_lite.book.text import Bools, Ints, Tokens, runs
@@ -23,6 +24,7 @@ HELD_OUT = {
     "dev": ("TheInvisibleMan", "TheMysteriousAffairAtStyles"),
     "test": ("Emma", "TheAwakening", "TheGambler", "AnneOfGreenGables", "NorthangerAbbey"),
 }
+_GENDERS = {"F": "she", "M": "he"}
 _FIRST_GROUP = 1000  # Entities from here on are groups of characters.
 
 
@@ -51,13 +53,31 @@ def _rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
+def _people(folder: Path) -> list[dict[str, str]]:
+    rows = _rows(folder / "character_info.csv")
+    return [row for row in rows if not re.match("_|Unknowable", row["Main Name"])]
+
+
+def given_cast(folder: Path, document: Document) -> BookCast:
+    """As a cast file would give it: names and genders, less any alias with a word that the book lacks."""
+    known = set(map(bare, tokenize(document).spellings))
+
+    def is_in_book(alias: str) -> bool:
+        return {bare(word) for word in tokenize(Document(book_id="", text=alias)).spellings} <= known
+
+    rows = (
+        CastRow(place=folder.name, name=row["Main Name"], aliases=aliases, gender=_GENDERS.get(row["Gender"]))
+        for row in _people(folder)
+        if (aliases := tuple(filter(is_in_book, sorted({row["Main Name"], *literal_eval(row["Aliases"])}))))
+    )
+    return BookCast(tuple(rows))
+
+
 def novel(folder: Path) -> Novel:
     document = Document(book_id=folder.name, text=(folder / "novel_text.txt").read_text(encoding="utf-8"))
     segments = segment(document)
     tokens, quotes = segments.tokens, segments.quotes
-    cast = [
-        row for row in _rows(folder / "character_info.csv") if not re.match("_|Unknowable", row["Main Name"])
-    ]
+    cast = _people(folder)
     bearers: dict[str, set[int]] = defaultdict(set)
     for i, row in enumerate(cast):
         for alias in {row["Main Name"], *literal_eval(row["Aliases"])}:
@@ -101,7 +121,7 @@ def novel(folder: Path) -> Novel:
         document=document,
         segments=segments,
         names=[row["Main Name"] for row in cast],
-        genders=[{"F": "she", "M": "he"}.get(row["Gender"]) for row in cast],
+        genders=[_GENDERS.get(row["Gender"]) for row in cast],
         is_speech=is_speech,
         speakers=speakers,
         addressees=addressees,

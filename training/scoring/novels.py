@@ -12,21 +12,28 @@ from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.readers import read_book
 from training.corpora import pdnc
 from training.corpora.gold import Split
-from training.scoring.annotating import tables_of
+from training.scoring.annotating import tables_by_cast, tables_of
 
 
 def score_pdnc(pipeline: Pipeline, data: Path, split: Split, scorer: Path) -> Iterator[pd.DataFrame]:
-    """Scores by novel; calibration; accuracy against coverage. `scorer` is the file `score_books.py`."""
+    """Scores by novel, with our cast and with PDNC's; calibration; accuracy against coverage.
+
+    `scorer` is the file `score_books.py`.
+    """
     tools = runpy.run_path(str(scorer))
-    scores, verdicts = {}, []
+    scores: dict[str, dict[str, Any]] = {"own cast": {}, "given cast": {}}
+    verdicts = []
     for folder in pdnc.folders(data, split):
-        tables = tables_of(pipeline, read_book(folder / "novel_text.txt").document)
-        scores[folder.name] = tools["score_book"](
-            folder, tables["quotes"], tables["mentions"], tables["characters"]
-        )
-        verdicts.append(_verdicts(tools, folder, tables))
-    table = pd.DataFrame(scores).T
-    yield pd.concat([table, table.mean().to_frame("mean").T]).round(1)
+        document = read_book(folder / "novel_text.txt").document
+        own, given = tables_by_cast(pipeline, document, (None, pdnc.given_cast(folder, document)))
+        for by_novel, tables in zip(scores.values(), (own, given), strict=True):
+            by_novel[folder.name] = tools["score_book"](
+                folder, tables["quotes"], tables["mentions"], tables["characters"]
+            )
+        verdicts.append(_verdicts(tools, folder, own))
+    for setting, by_novel in scores.items():
+        table = pd.DataFrame(by_novel).T
+        yield pd.concat([table, table.mean().to_frame("mean").T]).round(1).rename_axis(setting)
     items = pd.concat(verdicts, ignore_index=True)
     answered = items.dropna(subset="confidence")
     yield answered.groupby("unit").apply(_calibration_error).to_frame("expected calibration error").round(3)

@@ -110,9 +110,9 @@ class Encounters:
         is_named = np.zeros(discourse.n_turns + 2, bool)
         is_named[discourse.turn[quotes[np.append(label, -1)[discourse.tag[quotes]] >= 0]]] = True
         names_other = label[spoken], speaker[discourse.turn[spoken]], sure[discourse.turn[spoken]]
-        ones, others, weight = (
-            np.concatenate(parts) for parts in zip(names_other, turns_apart(1), strict=True)
-        )
+        alternate = turns_apart(1)
+        ones, others = np.append(names_other[0], alternate[0]), np.append(names_other[1], alternate[1])
+        weight = np.append(names_other[2], alternate[2])
         are_named = np.append(is_named[discourse.turn[spoken]], is_named[all_turns] & is_named[all_turns + 1])
         relatives = np.flatnonzero((discourse.relation != NO_KIN) & (discourse.possessor >= 0))
         owners = discourse.possessor[relatives]
@@ -125,7 +125,7 @@ class Encounters:
             ),
             "answers": (np.tile(label[called], 2), speaker[beside], sure[beside] * is_answer),
             "names_other": names_other,
-            "alternate": turns_apart(1),
+            "alternate": alternate,
             "resume": turns_apart(2),
         }
 

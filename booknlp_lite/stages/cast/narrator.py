@@ -54,7 +54,7 @@ def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narr
     return Narration(pronouns, told_by, [other for other in others if is_alone and other != told_by[0]])
 
 
-def _paragraph_words(discourse: Discourse) -> Floats:
+def _paragraph_words(discourse: Discourse) -> Ints:
     """For each node, the length of its paragraph."""
     return np.bincount(discourse.tokens.paragraph_id, discourse.tokens.is_word)[discourse.paragraph]
 
@@ -145,7 +145,7 @@ def _name_evidence(discourse: Discourse, pronouns: Ints, anchor: Ints) -> tuple[
 def _narrators(
     section: Ints, is_byline: Bools, pronouns: Ints, names: tuple[Ints, Ints, Floats], candidates: list[int]
 ) -> Ints:
-    """The best path through the nodes' sections. `names` has each named mention, its group and its evidence."""
+    """The best path through the nodes' sections. `names` has named mentions, groups and evidence."""
     named, bearer, evidence = names
     if not candidates:
         support = np.bincount(bearer, evidence.clip(min=0))
