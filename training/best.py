@@ -63,7 +63,7 @@ def teach(data: Path, work: Path) -> None:
 
 def train_linker(data: Path, work: Path) -> None:
     def mix() -> Mix:
-        dialogue = Dialogue(work, pdnc.folders(data, "train"), with_vectors=True)
+        dialogue = Dialogue(work, pdnc.folders(data, "train"))
         return [(dialogue, 1.4), (Pack(work / "encoded/litbank.arrow"), 0.6)]
 
     _train_part(work, "linker", mix, LINKER)

@@ -5,9 +5,10 @@ from pathlib import Path
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.train.examples import Example, Pack, short_parts
 from booknlp_lite.train.loop import Schedule
+from training.best import trained_so_far
 from training.corpora import pdnc
 from training.corpora.gold import SHORT_TOKENS
-from training.steps import Mix, report, start, train
+from training.steps import Mix, predictor_of, report, start, train
 from training.supervised import SUPERVISED
 from training.teaching import Dialogue
 
@@ -30,8 +31,9 @@ def _mix(data: Path, work: Path) -> Mix:
     def windows_of(corpus: str) -> list[Example]:
         return [part for e in Pack(work / f"taught/{corpus}.arrow") for part in short_parts(e, SHORT_TOKENS)]
 
+    dialogue = Dialogue(work, pdnc.folders(data, "train"), predictor_of(*trained_so_far(work)))
     return [
-        (Dialogue(work, pdnc.folders(data, "train"), with_vectors=False), 1 - _LITBANK_SHARE),
+        (dialogue, 1 - _LITBANK_SHARE),
         (Pack(work / "taught/litbank.arrow"), _LITBANK_SHARE),
         *((windows_of(corpus), n) for corpus, n in WINDOWS.items()),
     ]

@@ -1,4 +1,4 @@
-"""The corpora, with the layers that they lack model-labelled by the tagger of `best`."""
+"""The corpora, with the layers that they lack model-labelled by `best`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,13 +15,14 @@ from booknlp_lite.pipeline.pipeline import one_by_one
 from booknlp_lite.pipeline.plan import tagging_stages
 from booknlp_lite.stages.network import chunks_of
 from booknlp_lite.stages.syntax import Syntax
-from booknlp_lite.train.distil import tag_layers
+from booknlp_lite.train.distil import link_layers, tag_layers
 from booknlp_lite.train.examples import UNKNOWN, Example, Pack, part_of
 from booknlp_lite.train.scoring import vectors_of
 from training.books import matching_rows
 from training.corpora import pdnc
 from training.encoding import StoredVectors
 
+_CERTAIN = 6.0  # A logit.
 _N_OFFSETS = 4  # Ways to cut a novel into passages.
 
 
@@ -73,19 +74,46 @@ class Teacher:
         return form
 
 
+def with_links_of(teacher: Predictor, example: Example) -> Example:
+    """The teacher's links between all nodes, held to those that PDNC gives for some."""
+    assert example.mentions is not None and example.entity is not None
+    assert example.addressees is not None and example.gender is not None
+    links = teacher.link(example.passage, vectors_of(teacher, example), example.mentions)
+    entity, hearers = example.entity[links.nodes.source], example.addressees[links.nodes.source]
+    is_known, is_same = entity != UNKNOWN, entity[:, None] == entity
+    is_judged = is_known[:, None] & is_known
+    is_heard = (hearers[:, :, None] == entity).any(1)
+    links = links._replace(
+        pointer=links.pointer + np.where(is_judged & ~np.eye(len(entity), dtype=bool), 8 * is_same - 6, 0),
+        same=np.where(is_judged, np.where(is_same, _CERTAIN, -_CERTAIN), links.same),
+        addressee=np.where(
+            (hearers[:, :1] != UNKNOWN) & is_known, np.where(is_heard, _CERTAIN, -_CERTAIN), links.addressee
+        ),
+    )
+    layers = link_layers(links, len(example.mentions)) | {"is_speech": example.is_speech}
+    layers["gender"] = np.where(example.gender.any(1, keepdims=True), example.gender, layers["gender"])
+    # The form of a pronoun decides its entity layer, so it stays as the tagger's labels have it.
+    assert example.form is not None
+    layers["form"][:, PRON] = example.form[:, PRON] * 100
+    layers["form"] /= layers["form"].sum(1, keepdims=True).clip(1e-6)
+    return replace(example, vectors=None, lacks_links=False, **layers)
+
+
 class Dialogue(Sequence[Example]):
     """Passages of the tagged novels, cut when they are asked for."""
 
-    def __init__(self, work: Path, folders: list[Path], *, with_vectors: bool, n_offsets: int = _N_OFFSETS):
+    def __init__(self, work: Path, folders: list[Path], teacher: Predictor | None = None) -> None:
+        """They have the vectors of `best` or, with it as the `teacher`, its links."""
+        self._teacher = teacher
         self._parts: list[tuple[Example, int, int]] = []
         for folder in folders:
-            whole, book = Pack(work / f"taught/{folder.name}.arrow")[0], pdnc.novel(folder)
-            if with_vectors:
-                whole = replace(whole, vectors=np.load(work / f"encoded/{folder.name}.npy", mmap_mode="r"))
-            self._parts += [(whole, *cut) for cut in pdnc.dialogues(book, n_offsets)]
+            vectors = np.load(work / f"encoded/{folder.name}.npy", mmap_mode="r")
+            whole = replace(Pack(work / f"taught/{folder.name}.arrow")[0], vectors=vectors)
+            self._parts += [(whole, *cut) for cut in pdnc.dialogues(pdnc.novel(folder), _N_OFFSETS)]
 
     def __len__(self) -> int:
         return len(self._parts)
 
     def __getitem__(self, index: Any) -> Any:
-        return part_of(*self._parts[index])
+        example = part_of(*self._parts[index])
+        return with_links_of(self._teacher, example) if self._teacher else example

@@ -20,6 +20,8 @@ from booknlp_lite.stages.cast.names import Name
         ("Mr. Sal-ter", Name("mr", ("salter",))),
         ("the Misses Vane", None),
         ("Van", None),
+        ("Honest Mr. Vane", Name("mr", ("vane",))),
+        ("Dorothy Mr. Vane", Name("mr", ("vane",))),
         ("Ann's father", None),
         ("The stranger", None),
     ],

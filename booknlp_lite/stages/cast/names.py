@@ -37,6 +37,7 @@ _ONE_TITLE = {
     for variant in group.split()
 }
 _PARTICLES = frozenset({"de", "du", "des", "la", "le", "van", "von", "der", "di", "da", "del"})
+_OPENERS = word_set("mr mrs miss ms dr sir lady madame monsieur mademoiselle")
 _OF_SEVERAL = word_set("misses messrs mesdames")
 _NOT_NAMES = word_set(
     """the a an this that poor dear dearest darling old young little good sweet oh o ah yes no well and but
@@ -80,6 +81,9 @@ def parse_name(words: list[str], ordinary: Container[str] = ()) -> tuple[Name, s
     start = end
     while start and not _is_ornament(words, start - 1) and _is_in_name(words[start - 1], start == end):
         start -= 1
+    # In "Mr. Vane Miss Finch" a dash is lost, and "Honest Mr. Vane" begins at his title.
+    opens = (i for i in range(start + 1, end - 1) if bare(words[i]) in _OPENERS)
+    start = max((i for i in opens if bare(words[i - 1]) not in TITLES), default=start)
     while start < end - 1 and (words[start] in _PARTICLES or words[start] in ordinary):
         start += 1
     if all(word.lower() in _PARTICLES for word in words[start:end]):

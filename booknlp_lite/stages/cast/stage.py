@@ -22,7 +22,8 @@ from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.stage import BookStage, Layer
 
-_CAUTION = 0.3  # Log-odds. Two people made one spoil both; one made two can be added up again.
+# Log-odds. Two people made one spoil both; one made two can be added up again.
+_CAUTION, _CAUTION_WITHOUT_A_WORD = 0.2, 0.9
 
 
 class FirstRound:
@@ -62,7 +63,10 @@ class FindCast(BookStage):
         first = FirstRound(discourse, given, self.name_ranker)
         pairs, names, listed = first.pairs, first.names, first.listed
         pronouns, told_by, other_names = first.narration
-        odds = {pair: value - _CAUTION for pair, value in odds_of(pairs, self.person_ranker).items()}
+        odds = {
+            pair: value - (_CAUTION if pairs.share_a_word(*pair) else _CAUTION_WITHOUT_A_WORD)
+            for pair, value in odds_of(pairs, self.person_ranker).items()
+        }
         odds |= {(min(other, told_by[0]), max(other, told_by[0])): SURE for other in other_names}
         people = gather(odds, pairs.count, pairs.conflict, [[row] for row in range(len(listed))])
         character_of = _membership(people, len(pairs.count))

@@ -78,7 +78,7 @@ class Evidence:
 
     @cached_property
     def _profiles(self) -> Floats:
-        """(n_characters + 1, 7): what is true of each character throughout the book."""
+        """(n_characters + 1, 6): what is true of each character throughout the book."""
         book, n = self.book, len(self.book.cast)
         bearer, who = book.anchor[self.anchors], book.who.best
         n_anchors = np.bincount(bearer, minlength=n)
@@ -93,6 +93,7 @@ class Evidence:
         spoken = who[self.discourse.quotes]
         n_quotes = np.bincount(spoken[spoken >= 0], minlength=n)
         narrated = np.bincount(bearer, self.discourse.quote[self.anchors] < 0, n)
+        # Being the narrator is no feature: only openings train it, where narrators do most of the talking.
         tells = np.bincount(bearer, self.discourse.is_pronoun("i")[self.anchors], n) > 0
         columns = [
             she / (she + he),
@@ -100,7 +101,6 @@ class Evidence:
             np.log((n_quotes + 0.5) / (len(spoken) + 20)),
             np.log1p(n_anchors).clip(max=3),
             (narrated + 0.5) / (n_anchors + 1),
-            tells,
             [character.is_named for character in book.cast] | tells,
         ]
         return np.pad(np.column_stack(columns), ((0, 1), (0, 0))).astype(np.float32)
