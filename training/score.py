@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--model", default="fast")
     parser.add_argument("--only", nargs="+", choices=CORPORA, default=CORPORA)
+    parser.add_argument("--novels", nargs="+", help="only these of PDNC's")
     options = parser.parse_args()
     if "pdnc" in options.only and not options.scorer:
         parser.error("pdnc needs --scorer")
@@ -29,7 +30,7 @@ def main() -> None:
     for corpus in options.only:
         print(f"\n{corpus}")
         if corpus == "pdnc":
-            for table in score_pdnc(pipeline, options.data, options.split, options.scorer):
+            for table in score_pdnc(pipeline, options.data, options.split, options.scorer, options.novels):
                 print(table.to_string(), flush=True)
             continue
         if corpus == "sims":

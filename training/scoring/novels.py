@@ -15,7 +15,9 @@ from training.corpora.gold import Split
 from training.scoring.annotating import tables_by_cast, tables_of
 
 
-def score_pdnc(pipeline: Pipeline, data: Path, split: Split, scorer: Path) -> Iterator[pd.DataFrame]:
+def score_pdnc(
+    pipeline: Pipeline, data: Path, split: Split, scorer: Path, names: list[str] | None
+) -> Iterator[pd.DataFrame]:
     """Scores by novel, with our cast and with PDNC's; calibration; accuracy against coverage.
 
     `scorer` is the file `score_books.py`.
@@ -23,7 +25,7 @@ def score_pdnc(pipeline: Pipeline, data: Path, split: Split, scorer: Path) -> It
     tools = runpy.run_path(str(scorer))
     scores: dict[str, dict[str, Any]] = {"own cast": {}, "given cast": {}}
     verdicts = []
-    for folder in pdnc.folders(data, split):
+    for folder in (f for f in pdnc.folders(data, split) if not names or f.name in names):
         document = read_book(folder / "novel_text.txt").document
         own, given = tables_by_cast(pipeline, document, (None, pdnc.given_cast(folder, document)))
         for by_novel, tables in zip(scores.values(), (own, given), strict=True):

@@ -3,6 +3,7 @@
 A narrator is the one whom others call by name, and whom the narration never does.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,17 +18,19 @@ NAMELESS = -1
 _SECTION_TOKENS = 4000
 # First-person novels have 2 to 6 of "I", "me" and "my" in 100 words of narration; chatty authors, under 0.3.
 _FIRST_PERSON_RATE = 0.008
-_SWITCH_COST, _SWITCH_COST_AT_A_BYLINE = 18.0, 5.0  # A narrator's names change as they grow up.
+_SWITCH_COST, _SWITCH_COST_AT_A_BYLINE = 7.0, 5.0
 _MOST_CANDIDATES = 12
-_BYLINE, _SIGNATURE = 20.0, 4.0  # As evidence, beside about 1 for a name called out in reply.
-_WRITINGS = word_set("journal diary narrative story letter letters statement memorandum account log telegram")
+_CALLED, _BYLINE, _SIGNATURE = 0.3, 20.0, 4.0  # As evidence, beside about 1 for a name called out in reply.
+_WRITINGS = word_set(
+    "journal diary narrative story letter letters statement memorandum account log telegram contributed"
+)
 _LONGEST_BYLINE = 16  # Words.
 
 
 class Narration(NamedTuple):
     pronouns: Ints  # The nodes that are a narrator's "I".
     told_by: Ints  # For each, the group of names that is that narrator's, or NAMELESS.
-    other_names: list[int]  # More groups that are a lone narrator's.
+    other_names: list[tuple[int, int]]  # The main narrator's group, and another that is theirs too.
 
 
 def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narration:
@@ -38,20 +41,39 @@ def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narr
         return Narration(pronouns, pronouns, [])
     anchor = np.where(np.isin(anchor, given.not_narrators), -1, anchor)
     named, evidence = _name_evidence(discourse, pronouns, anchor)
+    total, count = np.bincount(anchor[named], evidence), np.bincount(anchor[named])
+    at = section[discourse.graph.start_token]
+    # Being called by name counts whatever the linker thinks, since it has met few narrators. But one scene
+    # can mislead, so a name that is called all through a book outweighs one that is called often there.
+    evidence = np.where(discourse.is_vocative[named], evidence.clip(min=0) + _CALLED, evidence)
+    _, scene = np.unique(anchor[named].astype(np.int64) << 32 | at[named], return_inverse=True)
+    evidence /= np.sqrt(np.bincount(scene, evidence).clip(min=1))[scene]
     evidence[is_byline[named]] = _BYLINE
     evidence[_is_signature(discourse)[named]] = _SIGNATURE
-    told_by = _narrators(
-        section[discourse.graph.start_token],
-        is_byline,
-        pronouns,
-        (named, anchor[named], evidence),
-        given.narrators,
+    told_by = _narrators(at, is_byline, pronouns, (named, anchor[named], evidence), given.narrators)
+    n_narrated = np.bincount(anchor[named], ~discourse.is_in_marks[named])
+    return Narration(
+        pronouns, told_by, _other_names(told_by, total, count, n_narrated, has_bylines=is_byline[named].any())
     )
-    # A narrator's given name and surname may never stand together, since the narration uses neither.
-    total, count = np.bincount(anchor[named], evidence.clip(max=2)), np.bincount(anchor[named])
-    others = np.flatnonzero((total >= 2) & (total >= 0.4 * count)).tolist()
-    is_alone = (told_by == told_by[0]).all() and told_by[0] != NAMELESS
-    return Narration(pronouns, told_by, [other for other in others if is_alone and other != told_by[0]])
+
+
+def _other_names(
+    told_by: Ints, evidence: Ints, count: Ints, n_narrated: Ints, *, has_bylines: bool
+) -> list[tuple[int, int]]:
+    """A narrator's given name and surname may never stand together, since the narration uses neither.
+
+    `evidence` and the counts have an entry for each group of names.
+    """
+    tellers = Counter(told_by.tolist())
+    main = max(tellers, key=tellers.__getitem__)
+    if not 0 <= main < len(count):
+        return []
+    # Two narrators tell of each other. If neither is ever told of, there is one, whose name has changed.
+    is_theirs = np.isin(np.arange(len(count)), list(tellers)) & (np.maximum(n_narrated, n_narrated[main]) < 3)
+    is_theirs &= not has_bylines
+    if np.isin(told_by, [main, *np.flatnonzero(is_theirs)]).mean() >= 0.8:
+        is_theirs |= (evidence >= max(2, 0.2 * evidence.max())) & (evidence >= 0.4 * count)
+    return [(main, other) for other in np.flatnonzero(is_theirs).tolist() if other != main]
 
 
 def _paragraph_words(discourse: Discourse) -> Ints:

@@ -67,7 +67,7 @@ class FindCast(BookStage):
             pair: value - (_CAUTION if pairs.share_a_word(*pair) else _CAUTION_WITHOUT_A_WORD)
             for pair, value in odds_of(pairs, self.person_ranker).items()
         }
-        odds |= {(min(other, told_by[0]), max(other, told_by[0])): SURE for other in other_names}
+        odds |= {(min(pair), max(pair)): SURE for pair in other_names}
         people = gather(odds, pairs.count, pairs.conflict, [[row] for row in range(len(listed))])
         character_of = _membership(people, len(pairs.count))
         anchor = character_of[first.anchor]
