@@ -90,6 +90,9 @@ class PersonPairs:
     def share_a_word(self, one: int, other: int) -> bool:
         return bool(self._words[one] & self._words[other])
 
+    def both_have_given_names(self, one: int, other: int) -> bool:
+        return self._kinds[one] == self._kinds[other] == _BY_NAME
+
     def _claim(self, person: int, claimant: int) -> float:
         """The claimant's share of the mentions of all who have a word of the person's and could be them."""
         shares = [0.0]

@@ -67,7 +67,9 @@ class FindCast(BookStage):
             pair: value - (_CAUTION if pairs.share_a_word(*pair) else _CAUTION_WITHOUT_A_WORD)
             for pair, value in odds_of(pairs, self.person_ranker).items()
         }
-        odds |= {(min(pair), max(pair)): SURE for pair in other_names}
+        odds |= {
+            (min(pair), max(pair)): SURE for pair in other_names if not pairs.both_have_given_names(*pair)
+        }
         people = gather(odds, pairs.count, pairs.conflict, [[row] for row in range(len(listed))])
         character_of = _membership(people, len(pairs.count))
         anchor = character_of[first.anchor]
