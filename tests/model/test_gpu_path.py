@@ -18,6 +18,7 @@ from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
+from booknlp_lite.store import connect
 
 FOLDER = model_folder("fast")
 TEXT = SAMPLE.read_text(encoding="utf-8")
@@ -87,6 +88,12 @@ def test_workers_that_feed_one_network_write_the_tables_of_the_cpu_path(network,
     with serving("fast", BatchingRuntime(TorchRuntime(network))) as loader:
         assert not booknlp_lite.run(books, tmp_path / "fed", model=loader, workers=2).failures
     booknlp_lite.run(books, tmp_path / "cpu", workers=1)
-    for table, columns in (("tokens", ["upos", "lemma", "head"]), ("quotes", ["start_char", "speaker_id"])):
-        fed, cpu = (booknlp_lite.read_table(tmp_path / out, table)[columns] for out in ("fed", "cpu"))
-        assert (fed.astype(str) == cpu.astype(str)).to_numpy().mean() >= 0.98
+    speakers = "SELECT name FROM quotes q LEFT JOIN characters c ON (q.book_id, speaker_id) = "
+    speakers += "(c.book_id, character_id) ORDER BY q.book_id, start_char"
+    # One doubtful turn can swap a few after it, and these stories have under a hundred.
+    for sql, least in (
+        ("SELECT upos, lemma, head FROM tokens ORDER BY book_id, token_id", 0.99),
+        (speakers, 0.9),
+    ):
+        fed, cpu = (np.array(connect(tmp_path / out).sql(sql).fetchall()) for out in ("fed", "cpu"))
+        assert (fed == cpu).mean() >= least

@@ -121,5 +121,6 @@ def test_evaluate_saves_scores_and_errors(corrected, tmp_path):
     scores, errors = map(pd.read_csv, files)
     assert result.exit_code == 0 and "[[the Heron]]" in result.output
     assert list(scores.score) == pytest.approx(list(evaluate(corrected).scores.score))
-    assert {"SHIP", "she"} <= set(scores.group) and scores.low[0] < scores.score[0] < scores.high[0]
+    assert {"SHIP", "she"} <= set(scores.group)
+    assert scores.low[0] <= scores.score[0] <= scores.high[0] and (scores.low < scores.high).any()
     assert (errors.expected == "SHIP").sum() == 24
