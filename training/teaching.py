@@ -90,7 +90,8 @@ def with_links_of(teacher: Predictor, example: Example) -> Example:
             (hearers[:, :1] != UNKNOWN) & is_known, np.where(is_heard, _CERTAIN, -_CERTAIN), links.addressee
         ),
     )
-    layers = link_layers(links, len(example.mentions)) | {"is_speech": example.is_speech}
+    layers = link_layers(links, len(example.mentions))
+    layers["is_speech"] = example.is_speech
     layers["gender"] = np.where(example.gender.any(1, keepdims=True), example.gender, layers["gender"])
     # The form of a pronoun decides its entity layer, so it stays as the tagger's labels have it.
     assert example.form is not None

@@ -73,7 +73,7 @@ class Windows(NamedTuple):
 
     pieces: Ints  # (n_windows, n_slots, pieces per slot); -1 at padding.
     flags: Ints  # (n_windows, n_slots)
-    lengths: Ints  # (n_windows,) slots in use, the two special ones included.
+    lengths: Ints  # (n_windows,) slots in use, the special ones included.
     token_slots: Ints  # (n_tokens,) each token's first slot, counting through all windows.
 
     def only(self, i: int) -> "Windows":
@@ -97,7 +97,8 @@ class PieceCutter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._pools_pieces = pools_pieces
-        self._first, self._last = self._tokenizer.encode("").ids
+        # RoBERTa, which does not pool, blurs a window's first word. A full stop takes its place.
+        *self._opening, self._last = self._tokenizer.encode("" if pools_pieces else ".").ids
         self._pieces = lru_cache(maxsize=100_000)(self._cut)
 
     def _cut(self, form: str) -> bytes:
@@ -114,14 +115,15 @@ class PieceCutter:
             sizes, pieces = (pieces >= 0).sum(1), pieces[pieces >= 0][:, None]
         before = np.cumsum(sizes) - sizes
         sentences = before[np.flatnonzero(np.diff(passage.sentence_id, prepend=-1))]
-        window, column = _pack(sentences, len(pieces), n_slots - 2, first_slots)
-        lengths = np.bincount(window) + 2
+        skip = len(self._opening)
+        window, column = _pack(sentences, len(pieces), n_slots - skip - 1, first_slots)
+        lengths = np.bincount(window) + skip + 1
         ids = np.full((len(lengths), n_slots, pieces.shape[1]), -1, np.int64)
         flags = np.zeros(ids.shape[:2], np.int64)
-        ids[window, column + 1], flags[window, column + 1] = pieces, np.repeat(passage.flags, sizes)
-        ids[:, 0, -1] = self._first
+        ids[window, column + skip], flags[window, column + skip] = pieces, np.repeat(passage.flags, sizes)
+        ids[:, :skip, -1] = self._opening
         ids[np.arange(len(lengths)), lengths - 1, -1] = self._last
-        return Windows(ids, flags, lengths, (window * n_slots + column + 1)[before])
+        return Windows(ids, flags, lengths, (window * n_slots + column + skip)[before])
 
 
 def lines_of(passage: Passage, width: int) -> tuple[Ints, Ints]:

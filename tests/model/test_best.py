@@ -139,7 +139,8 @@ def test_the_shipped_files_match_their_manifest():
     not isinstance(try_to_load_from_cache(ROBERTA.repository, HUB_WEIGHTS, revision=ROBERTA.revision), str),
     reason="needs the hub's encoder; run `booknlp-lite prepare`",
 )
-def test_best_reads_the_sample_story(tmp_path):
+def test_best_reads_the_sample_story_and_a_text_s_first_word(tmp_path):
     books = [booknlp_lite.annotate(Path(SAMPLE), model=m) for m in ("fast", preparing.prepare(tmp_path))]
     by_fast, by_best = ({(c.name, c.gender) for c in book.characters[:3]} for book in books)
     assert by_best == by_fast
+    assert booknlp_lite.annotate(text="Tom met Mrs. Vane.", model=tmp_path).mentions[0].text == "Tom"

@@ -53,7 +53,9 @@ def find_narration(discourse: Discourse, anchor: Ints, given: GivenCast) -> Narr
     told_by = _narrators(at, is_byline, pronouns, (named, anchor[named], evidence), given.narrators)
     n_narrated = np.bincount(anchor[named], ~discourse.is_in_marks[named])
     return Narration(
-        pronouns, told_by, _other_names(told_by, total, count, n_narrated, has_bylines=is_byline[named].any())
+        pronouns,
+        told_by,
+        _other_names(told_by, total, count, n_narrated, has_bylines=bool(is_byline[named].any())),
     )
 
 
