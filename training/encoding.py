@@ -12,7 +12,7 @@ from booknlp_lite.nn.predictor import InParallel
 from booknlp_lite.saving import replacing
 from booknlp_lite.stages.network import chunks_of
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
-from booknlp_lite.train.examples import VECTOR_STEPS, Pack, stored_vectors, write_pack
+from booknlp_lite.train.examples import Pack, restored_vectors, stored_vectors, write_pack
 from training.corpora import pdnc
 
 
@@ -40,5 +40,4 @@ class StoredVectors(ChunkStage):
 
     def run(self, chunks: Iterable[Chunk], in_parallel: InParallel) -> Iterator[Chunk]:
         for chunk in chunks:
-            stored = self.vectors[chunk.start_token : chunk.end_token]
-            yield replace(chunk, vectors=stored.astype(np.float32) / VECTOR_STEPS)
+            yield replace(chunk, vectors=restored_vectors(self.vectors[chunk.start_token : chunk.end_token]))

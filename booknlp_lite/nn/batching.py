@@ -36,8 +36,9 @@ class _Batcher:
         except Exception as error:
             if len(requests) == 1:
                 requests[0][1].set_exception(error)
-            for request in requests * (len(requests) > 1):  # One book's fault must not fail the others.
-                self._answer([request])
+            else:  # One book's fault must not fail the others.
+                for request in requests:
+                    self._answer([request])
             return
         start = 0
         for inputs, answer in requests:

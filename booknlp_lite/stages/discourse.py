@@ -44,6 +44,10 @@ class Discourse:
         return self.tokens.paragraph_id[self.graph.start_token]
 
     @cached_property
+    def paragraph_words(self) -> Ints:
+        return np.bincount(self.tokens.paragraph_id, self.tokens.is_word)[self.paragraph]
+
+    @cached_property
     def _person(self) -> Ints:
         graph = self.graph
         by_spelling = np.array([PERSONS.index(PRONOUNS.get(bare(w), "")) for w in self.tokens.spellings], int)

@@ -70,6 +70,10 @@ def stored_vectors(vectors: Floats) -> Ints:
     return (vectors * VECTOR_STEPS).round().astype(np.int8)
 
 
+def restored_vectors(stored: Ints) -> Floats:
+    return stored.astype(np.float32) / VECTOR_STEPS
+
+
 _ARRAYS = [field.name for field in fields(Example) if field.name != "passage"]
 _SCHEMA = pa.schema(
     [("forms", pa.string()), *((name, pa.binary()) for name in ("flags", "quotes", *_ARRAYS))]

@@ -9,7 +9,7 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.decode import FORBIDDEN, spans_of
 from booknlp_lite.nn.nodes import PRON, Trait
 from booknlp_lite.nn.predictor import Links, Predictor
-from booknlp_lite.train.examples import UNKNOWN, VECTOR_STEPS, Example
+from booknlp_lite.train.examples import UNKNOWN, Example, restored_vectors
 
 
 class Tally:
@@ -32,7 +32,7 @@ class Tally:
 def vectors_of(predictor: Predictor, example: Example) -> Floats:
     if example.vectors is None:
         return predictor.encode(example.passage)
-    return example.vectors.astype(np.float32) / VECTOR_STEPS
+    return restored_vectors(example.vectors)
 
 
 def score_examples(predictor: Predictor, examples: Iterable[Example]) -> dict[str, float]:

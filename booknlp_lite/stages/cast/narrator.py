@@ -78,11 +78,6 @@ def _other_names(
     return [(main, other) for other in np.flatnonzero(is_theirs).tolist() if other != main]
 
 
-def _paragraph_words(discourse: Discourse) -> Ints:
-    """For each node, the length of its paragraph."""
-    return np.bincount(discourse.tokens.paragraph_id, discourse.tokens.is_word)[discourse.paragraph]
-
-
 def _is_byline(discourse: Discourse) -> Bools:
     """The first name in a heading such as "Ann Vane's Journal" or "Letter, Miss Vane to Mrs. Finch"."""
     graph, tokens = discourse.graph, discourse.tokens
@@ -90,7 +85,7 @@ def _is_byline(discourse: Discourse) -> Bools:
     has_verb = discourse.syntax.has_xpos("VBD", "VBP", "MD") & tokens.where(str.islower)
     n_writings, n_verbs = (np.bincount(tokens.paragraph_id, found) for found in (is_writing, has_verb))
     is_heading = ((n_writings > 0) & (n_verbs == 0))[discourse.paragraph]
-    is_heading &= _paragraph_words(discourse) <= _LONGEST_BYLINE
+    is_heading &= discourse.paragraph_words <= _LONGEST_BYLINE
     is_addressed = np.append(False, tokens.among({"to"}))[graph.start_token]
     is_name = discourse.is_person & ~discourse.is_pronoun() & (discourse.quote < 0)
     names = np.flatnonzero(is_heading & is_name & ~is_addressed)
@@ -100,7 +95,7 @@ def _is_byline(discourse: Discourse) -> Bools:
 def _is_signature(discourse: Discourse) -> Bools:
     """A name with a paragraph to itself, and no comma after it as a greeting has."""
     graph = discourse.graph
-    is_alone = _paragraph_words(discourse) == graph.end_token - graph.start_token
+    is_alone = discourse.paragraph_words == graph.end_token - graph.start_token
     opens = np.append(discourse.tokens.among({",", ":", "!", "?"}), False)[graph.end_token]
     chapter = discourse.tokens.chapter_id
     is_title = graph.start_token - np.searchsorted(chapter, chapter[graph.start_token]) < 40
@@ -122,7 +117,7 @@ def _narrating_pronouns(discourse: Discourse, section: Ints, *, is_certain: bool
     """The nodes that are a narrator's "I": none, if the book has only letters or its author's asides."""
     graph, tokens = discourse.graph, discourse.tokens
     is_own = discourse.is_pronoun("i") & ~discourse.is_in_marks
-    alone = _paragraph_words(discourse) <= 2  # "CHAPTER I".
+    alone = discourse.paragraph_words <= 2  # "CHAPTER I".
     own = np.flatnonzero(is_own & ~alone)
     if is_certain or not len(own):
         return own
