@@ -10,7 +10,8 @@ from booknlp_lite.annotation.record import Annotated, M, Mark
 from booknlp_lite.book.document import Document
 from booknlp_lite.stages.segment.chunks import Segments, given_segments, segment
 
-_SPEECH_EDGE = re.compile(r"(?<=”)\n|\n(?=“)")
+# A line's end beside a quotation mark, unless a speech tag follows.
+_SPEECH_EDGE = re.compile(r"""(?<= [”’"'])\n(?![a-z]|I )|\n(?=[“‘]|["'] (?![a-z]))""")
 
 
 class TokenRange(NamedTuple):

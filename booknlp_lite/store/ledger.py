@@ -72,6 +72,7 @@ def read(layout: Layout, *, sketches: bool = True) -> Ledger:
     path = layout.ledger / _FOLDED
     folded = read_whole(path, columns) if path.exists() else SCHEMA.empty_table().select(columns)
     if not loose:
+        pa.default_memory_pool().release_unused()
         return Ledger(folded, loose)
     rows = pa.concat_tables([folded, *entries])
     del folded, entries

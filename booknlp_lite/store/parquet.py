@@ -69,8 +69,8 @@ def write_whole(file: BinaryIO, rows: pa.Table) -> None:
 
 
 def read_whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    with _opened(path) as file:
-        return file.read(columns, use_threads=False)
+    """A row group at a time: read at once, a column grows by doubling and takes twice its size."""
+    return pa.concat_tables(read_groups(path, columns=columns))
 
 
 def read_groups(
