@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """A step is about a thousand tokens. A round is never less than one pass over the training text."""
+    """A step has about a thousand annotated tokens. A round is at least one pass over the training text."""
 
     rounds: int = 10
     round_steps: int = 25

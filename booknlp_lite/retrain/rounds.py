@@ -62,6 +62,7 @@ class Rounds:
     def run(
         self,
         examples: Sequence[Example],
+        rehearsed: Sequence[Example],
         check: Callable[[Predictor], float],
         seed: int,
         on_step: Callable[[int, int], None],
@@ -74,9 +75,8 @@ class Rounds:
         while not self._is_over():
             number = len(self.scores)
             on_step(number * n_steps, recipe.rounds * n_steps)
-            batches = _SeededBatches(
-                network.config, self._tokenizer, [(examples, per_step)], seed * recipe.rounds + number
-            )
+            mix = [(examples, per_step), (rehearsed, 1)]
+            batches = _SeededBatches(network.config, self._tokenizer, mix, seed * recipe.rounds + number)
             cooling = recipe.cooling**number
             schedule = Schedule(
                 steps=n_steps,

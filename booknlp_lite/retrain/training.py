@@ -20,6 +20,7 @@ from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.evaluation import compared, project_of
 from booknlp_lite.retrain.lessons import lessons, likest_types
 from booknlp_lite.retrain.recipe import Recipe
+from booknlp_lite.retrain.rehearsal import rehearsal
 from booknlp_lite.retrain.report import Report, before_and_after
 from booknlp_lite.retrain.split import Split, split
 
@@ -93,18 +94,20 @@ def _retrain(
             f"and a model holds {_MOST_TYPES} in all. Label a span with its kind, such as PER, not its name."
         )
     taught = [lesson for d in parts.training for lesson in lessons(start.predictor, aligned(d), labels)]
+    layers = {layer for document in parts.training for layer in document.layers}
+    rehearsed = list(rehearsal(start.predictor, layers, 2 * recipe.round_steps, seed))
     network = student_of(
         source / WEIGHTS,
         config,
         name=folder.resolve().name,
         labels=labels,
         likest=likest_types(taught, len(config.labels.entity), len(labels.entity)),
-        layers={layer for document in parts.training for layer in document.layers},
+        layers=layers,
     )
     tokenizer_json = (source / TOKENIZER).read_text(encoding="utf-8")
     rounds = Rounds(network.to(device), tokenizer_json, recipe, work)
     check = checker(start, source / RANKERS, [aligned(document) for document in parts.stopping])
-    rounds.run([lesson.example for lesson in taught], check, seed, on_progress)
+    rounds.run([lesson.example for lesson in taught], rehearsed, check, seed, on_progress)
     shutil.copyfile(source / RANKERS, folder / RANKERS)
     write_model(network, tokenizer_json, folder)
     return new_types, rounds.scores

@@ -1,6 +1,6 @@
 """Time the annotation commands and training. Run as a script, it draws the learning curve on GUM.
 
-python scripts/benchmarks/retrain.py DATA WORK [--genre fiction] [--words 2000 5000 10000]
+python -m scripts.benchmarks.retrain DATA WORK [--genre fiction] [--words 2000 5000 10000]
 """
 
 import argparse
@@ -15,7 +15,7 @@ import pandas as pd
 
 from booknlp_lite import Pipeline, store
 from booknlp_lite.annotation import Annotated, Project, export_annotations, read_annotations
-from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
+from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX, Quote, annotated
 from booknlp_lite.annotation.scores import ALL, scores_of, scores_text
 from booknlp_lite.readers import SAMPLE, read_string
 from booknlp_lite.retrain import evaluate, train
@@ -23,6 +23,7 @@ from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.evaluation import compared
 from booknlp_lite.retrain.recipe import Recipe
 from booknlp_lite.retrain.report import before_and_after
+from training.corpora import pdnc
 
 
 def timings(scratch: Path) -> Iterator[tuple[str, float]]:
@@ -53,7 +54,8 @@ def learning_curve(data: Path, work: Path, genre: str, budgets: Sequence[int], m
     """Retrain on GUM's people and their chains, and score on its dev and test documents of the genre.
 
     Only people, because GUM's other types are not ours: learning those would be no fair gain. The layers
-    that were not retrained are scored too: syntax on GUM, and events and speakers on LitBank's dev books.
+    that were not retrained are scored too: syntax on GUM, events on LitBank's dev books, and speakers on
+    those and PDNC's dev novels.
     """
     gum, litbank = data / "ud/gum", data / "litbank"
     pool = [_people(d) for path in sorted(gum.glob(f"train/GUM_{genre}_*")) for d in _read(path)]
@@ -70,6 +72,7 @@ def learning_curve(data: Path, work: Path, genre: str, budgets: Sequence[int], m
                 layer != EVENTS or "EVENT" in (litbank / path).read_text("utf-8")
             ):
                 test += _read(litbank / path)
+    test += [part for folder in pdnc.folders(data, "dev") for part in _speakers(pdnc.novel(folder))]
     documents = [aligned(document) for document in test]
     before = scores_of(compared(Pipeline(model), documents))
     tables = []
@@ -89,6 +92,20 @@ def learning_curve(data: Path, work: Path, genre: str, budgets: Sequence[int], m
 
 def _read(path: Path) -> list[Annotated]:
     return read_annotations(path).documents
+
+
+def _speakers(novel: pdnc.Novel) -> Iterator[Annotated]:
+    """In parts, so that one turn of the cast does not move the whole score."""
+    segments, text = novel.segments, novel.document.text
+    start_char, end_char = segments.tokens.start_char.tolist(), segments.tokens.end_char.tolist()
+    quotes = [
+        Quote(start_char=start_char[start], end_char=end_char[end - 1], speaker=novel.names[who])
+        for (start, end), who in zip(segments.quotes, novel.speakers, strict=True)
+        if who >= 0
+    ]
+    whole = annotated(novel.document.book_id, text, quotes)
+    for start, end in segments.cuts(5_000):
+        yield whole.section(f"{whole.name} {start}", start_char[start], end_char[end - 1])
 
 
 def _people(document: Annotated) -> Annotated:

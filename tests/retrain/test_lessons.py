@@ -8,6 +8,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.nodes import POINTER, SAME, nodes_of
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.lessons import lessons
+from booknlp_lite.retrain.rehearsal import rehearsal
 from booknlp_lite.retrain.split import split
 from booknlp_lite.train.distil import labelled_by
 from booknlp_lite.train.examples import Example
@@ -94,6 +95,29 @@ def test_marks_are_put_onto_whole_tokens():
 def test_a_quote_runs_over_the_lines_of_a_tokenized_text():
     segments = aligned(annotated("a", "“ Go .\nIt 's late , ” he said .", [])).segments
     assert (segments.tokens.word(4), segments.quotes.tolist()) == ("'s", [[0, 8]])
+
+
+@pytest.mark.parametrize(("opening", "closing"), ["“”", '""', "''"])
+def test_turns_of_a_tokenized_text_are_paragraphs_whatever_their_marks(opening, closing):
+    text = "He came in .\n< Who ? >\nshe asked .\n< Tom .\nMy son . >\nShe left ."
+    tokens = aligned(annotated("a", text.replace("<", opening).replace(">", closing), [])).segments.tokens
+    assert np.flatnonzero(tokens.starts_paragraph).tolist() == [0, 4, 11, 18]
+
+
+@pytest.mark.parametrize(
+    ("retrained", "rehearsed"),
+    [
+        (["coreference"], {"entities", "events", "syntax", "links"}),
+        (["entities", "speakers"], {"events", "syntax", "links"}),
+        (["events", "syntax", "coreference", "speakers"], {"entities"}),
+    ],
+)
+def test_only_layers_that_were_not_labelled_are_rehearsed(pipeline, retrained, rehearsed):
+    one, other = rehearsal(pipeline.predictor, retrained, 2, seed=0)
+    teaches = {"events": one.event, "syntax": one.head, "links": one.teacher_links}
+    teaches["entities"] = one.has_every_mention or None
+    assert {layer for layer, labels in teaches.items() if labels is not None} == rehearsed
+    assert len(one.passage.quotes) > 5 and one.passage.forms != other.passage.forms
 
 
 def test_a_book_stays_on_one_side_and_the_seed_decides_which(logs):
