@@ -1,6 +1,5 @@
 """The `best` network. Its encoder is frozen, so the tagger and the linker train apart, on stored vectors."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,13 +13,15 @@ from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
 from booknlp_lite.train.loop import Schedule
 from training.corpora import pdnc
 from training.encoding import encode_novel, encode_pack
+from training.folds import only_linker, without_fold
 from training.steps import Mix, export, on_each_core, predictor_of, report, start, train
 from training.teaching import Dialogue, Teacher
 
 GOLD = ("ud", "litbank", "semcor")
 TAGGER_ROWS = {"ud": 7.5, "litbank": 4.0, "semcor": 5.5}  # In each batch.
 TAGGER = Schedule(steps=3000, rate=0, head_rate=1.8e-3, crf_from=0.6)
-LINKER = Schedule(steps=2000, rate=0, head_rate=8e-4)
+LINKER = Schedule(steps=3400, rate=0, head_rate=6e-4, with_chains=True)
+_LITBANK_PASSAGES = 0.25  # In each batch, beside one of a novel.
 _DEV = ("litbank-dev", "ewt-dev", "fiction-dev", "semcor-dev")
 
 
@@ -28,7 +29,8 @@ def train_best(data: Path, work: Path) -> tuple[Network, str]:
     encode(data, work)
     train_tagger(work)
     teach(data, work)
-    train_linker(data, work)
+    for member in range(start(work, "best")[0].config.n_linkers):
+        train_linker(data, work, member)
     return trained_so_far(work)
 
 
@@ -46,7 +48,14 @@ def train_tagger(work: Path) -> None:
     def rows_of(corpus: str) -> list[Example]:
         return [row for e in Pack(work / f"encoded/{corpus}.arrow") for row in short_parts(e, ROW_TOKENS)]
 
-    _train_part(work, "tagger", lambda: [(rows_of(name), n) for name, n in TAGGER_ROWS.items()], TAGGER)
+    if (path := work / "best-tagger.safetensors").exists():
+        return
+    network, tokenizer = trained_so_far(work)
+    network.requires_grad_(False).tagger.requires_grad_()
+    mix: Mix = [(rows_of(name), n) for name, n in TAGGER_ROWS.items()]
+    train(work / "tagger.checkpoint", network, tokenizer, mix, TAGGER)
+    _save_part(network, "tagger.", path)
+    report(work / "encoded", network, tokenizer)
 
 
 def teach(data: Path, work: Path) -> None:
@@ -61,12 +70,19 @@ def teach(data: Path, work: Path) -> None:
             write_pack(path, map(teacher.completed, Pack(work / f"encoded/{corpus}.arrow")))
 
 
-def train_linker(data: Path, work: Path) -> None:
-    def mix() -> Mix:
-        dialogue = Dialogue(work, pdnc.folders(data, "train"))
-        return [(dialogue, 1.4), (Pack(work / "encoded/litbank.arrow"), 0.6)]
-
-    _train_part(work, "linker", mix, LINKER)
+def train_linker(data: Path, work: Path, member: int) -> None:
+    """Each of the committee is kept from some books, on which the rankers can then see it err."""
+    if (path := work / f"best-linker-{member}.safetensors").exists():
+        return
+    network, tokenizer = trained_so_far(work)
+    novels = without_fold(pdnc.folders(data, "train"), member, network.config)
+    excerpts = without_fold(Pack(work / "encoded/litbank.arrow"), member, network.config)
+    alone = only_linker(network, member)
+    alone.requires_grad_(False).linker.requires_grad_()
+    mix: Mix = [(Dialogue(work, novels), 1), (excerpts, _LITBANK_PASSAGES)]
+    train(work / f"linker-{member}.checkpoint", alone, tokenizer, mix, LINKER)
+    _save_part(network, f"linker.members.{member}.", path)
+    report(work / "encoded", alone, tokenizer)
 
 
 def trained_so_far(work: Path) -> tuple[Network, str]:
@@ -80,11 +96,5 @@ def _novels(data: Path) -> list[Path]:
     return pdnc.folders(data, "dev") + pdnc.folders(data, "train")
 
 
-def _train_part(work: Path, part: str, mix: Callable[[], Mix], schedule: Schedule) -> None:
-    if (path := work / f"best-{part}.safetensors").exists():
-        return
-    network, tokenizer = trained_so_far(work)
-    network.requires_grad_(False).get_submodule(part).requires_grad_()
-    train(work / f"{part}.checkpoint", network, tokenizer, mix(), schedule)
-    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(part)}))
-    report(work / "encoded", network, tokenizer)
+def _save_part(network: Network, prefix: str, path: Path) -> None:
+    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(prefix)}))

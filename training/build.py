@@ -13,9 +13,9 @@ from booknlp_lite.nn.preparing import prepare
 from booknlp_lite.train.examples import Pack
 from booknlp_lite.train.scoring import vectors_of
 from training.best import train_best
-from training.distilled import train_distilled
 from training.pack import build_pack
 from training.rankers import add_rankers
+from training.relinked import train_relinked
 from training.shipping import without_encoder
 from training.steps import export, predictor_of
 from training.supervised import train_supervised
@@ -42,7 +42,7 @@ def main() -> None:
         build_pack(data, work / "pack")
         export_balanced(*train_best(data, work), Pack(work / "encoded/litbank-dev.arrow"), best)
         train_supervised(work)
-        export_balanced(*train_distilled(data, work), Pack(work / "pack/litbank-dev.arrow"), fast)
+        export_balanced(*train_relinked(data, work), Pack(work / "pack/litbank-dev.arrow"), fast)
     elif not best.exists():
         prepare(best)
     add_rankers(data, work, fast, best)

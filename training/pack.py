@@ -36,6 +36,8 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "linker_width": 256,
         "read_layers": [4, 8],
         "adapter_width": 384,
+        "has_fine_relations": True,
+        "n_linkers": 3,
     },
 }
 _CHANGED_SETTINGS: dict[str, dict[str, Any]] = {

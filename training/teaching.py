@@ -103,18 +103,27 @@ def with_links_of(teacher: Predictor, example: Example) -> Example:
 class Dialogue(Sequence[Example]):
     """Passages of the tagged novels, cut when they are asked for."""
 
-    def __init__(self, work: Path, folders: list[Path], teacher: Predictor | None = None) -> None:
-        """They have the vectors of `best` or, with it as the `teacher`, its links."""
+    def __init__(
+        self, work: Path, folders: list[Path], teacher: Predictor | None = None, student: Path | None = None
+    ) -> None:
+        """They have the vectors of `best` or, with it as the `teacher`, its links.
+
+        `student` is a folder of another encoder's vectors, to go with those links.
+        """
         self._teacher = teacher
-        self._parts: list[tuple[Example, int, int]] = []
+        self._parts: list[tuple[Example, Ints | None, int, int]] = []
         for folder in folders:
             vectors = np.load(work / f"encoded/{folder.name}.npy", mmap_mode="r")
             whole = replace(Pack(work / f"taught/{folder.name}.arrow")[0], vectors=vectors)
-            self._parts += [(whole, *cut) for cut in pdnc.dialogues(pdnc.novel(folder), _N_OFFSETS)]
+            own = np.load(student / f"{folder.name}.npy", mmap_mode="r") if student else None
+            self._parts += [(whole, own, *cut) for cut in pdnc.dialogues(pdnc.novel(folder), _N_OFFSETS)]
 
     def __len__(self) -> int:
         return len(self._parts)
 
     def __getitem__(self, index: Any) -> Any:
-        example = part_of(*self._parts[index])
-        return with_links_of(self._teacher, example) if self._teacher else example
+        whole, own, start, end = self._parts[index]
+        example = part_of(whole, start, end)
+        if not self._teacher:
+            return example
+        return replace(with_links_of(self._teacher, example), vectors=None if own is None else own[start:end])

@@ -32,6 +32,10 @@ class Config:
     # With these, the encoder stays as the hub has it, and a token's vector joins these layers' outputs.
     read_layers: list[int] = field(default_factory=list)
     adapter_width: int = 0  # Of the BiLSTM between a frozen encoder and the tagger's heads.
+    has_fine_relations: bool = False  # More ways for the linker's nodes to stand to each other.
+    n_linkers: int = (
+        1  # Each is trained without a different part of the books, and their scores are averaged.
+    )
 
     @property
     def is_frozen(self) -> bool:

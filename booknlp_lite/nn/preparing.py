@@ -19,6 +19,7 @@ from booknlp_lite.nn.model import (
     model_identity,
     read_manifest,
 )
+from booknlp_lite.nn.weights import in_full_precision
 from booknlp_lite.saving import replacing
 
 OWN_WEIGHTS = "adapters.safetensors"  # All but the hub's.
@@ -66,7 +67,7 @@ def _assemble(shipped: Path, folder: Path) -> None:
     config, files = read_manifest(shipped)
     downloads = {name: _download(name) for name in (TOKENIZER, HUB_WEIGHTS)}
     try:
-        own = load_file(shipped / OWN_WEIGHTS)
+        own = in_full_precision(load_file(shipped / OWN_WEIGHTS))
         with replacing(folder / WEIGHTS) as draft:
             draft.write_bytes(save(own | stored_hub_weights(ROBERTA, downloads[HUB_WEIGHTS], config, own)))
         for name in [*files.keys() - {WEIGHTS}, "README.md", MANIFEST]:

@@ -31,3 +31,8 @@ def dequantize(stored: Mapping[str, NDArray[Any]]) -> Weights:
         if (scale := stored.get(name + SCALE)) is not None:
             weights[name] = (weights[name] * scale).T if scale.ndim == 1 else weights[name] * scale
     return weights
+
+
+def in_full_precision(stored: Weights) -> Weights:
+    """Some weights are shipped in half precision, which the graphs do not read."""
+    return {name: v.astype(np.float32) if v.dtype == np.float16 else v for name, v in stored.items()}

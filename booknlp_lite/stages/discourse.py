@@ -186,3 +186,16 @@ class Discourse:
     @cached_property
     def head_word(self) -> Ints:
         return self.word_id[self.head_token]
+
+    @cached_property
+    def spoken_words(self) -> tuple[Ints, Ints]:
+        """Turns, in order, and ids of their distinct words and stops. Rare words are left out."""
+        graph, quotes = self.graph, self.quotes
+        quote = self.quote_at(np.arange(len(self.tokens)))
+        quote[graph.start_token[quotes]] = quote[graph.end_token[quotes] - 1] = -1  # The marks.
+        pairs = np.unique(
+            self.turn[quotes[quote[quote >= 0]]].astype(np.int64) << 32 | self.word_id[quote >= 0]
+        )
+        turn, word = pairs >> 32, pairs & 0xFFFFFFFF
+        is_common = np.bincount(word) >= 4
+        return turn[is_common[word]], (np.cumsum(is_common) - 1)[word[is_common[word]]]

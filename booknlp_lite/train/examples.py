@@ -67,7 +67,7 @@ def short_parts(example: Example, n_tokens: int) -> Iterator[Example]:
 
 
 def stored_vectors(vectors: Floats) -> Ints:
-    return (vectors * VECTOR_STEPS).round().astype(np.int8)
+    return (vectors * VECTOR_STEPS).round().clip(-127, 127).astype(np.int8)
 
 
 def restored_vectors(stored: Ints) -> Floats:

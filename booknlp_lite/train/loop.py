@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import torch
@@ -23,6 +22,7 @@ class Schedule:
     head_rate: float
     crf_from: float = 0  # The CRF's loop over tokens is slow, so it may join late in the run.
     tames_outliers: bool = False
+    with_chains: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,13 @@ class Step:
     number: int
     progress: float  # From 0 to 1.
     losses: dict[str, torch.Tensor]
+
+
+def _rate_of(name: str, parameter: torch.Tensor, schedule: Schedule) -> float:
+    """Adam moves every weight about equally, so a layer with thousands of inputs would move too far."""
+    if name.startswith("encoder"):
+        return schedule.rate
+    return schedule.head_rate / (5 if parameter.dim() > 1 and parameter.shape[1] > 2048 else 1)
 
 
 def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path) -> Iterator[Step]:
@@ -41,12 +48,8 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each batch size.
         torch.set_float32_matmul_precision("high")
     groups = [
-        {
-            "params": [p for name, p in trained.items() if (name.startswith("encoder"), p.dim() > 1) == kind],
-            "rate": schedule.rate if kind[0] else schedule.head_rate,
-            "weight_decay": 0.02 * kind[1],
-        }
-        for kind in product((True, False), repeat=2)
+        {"params": [p], "rate": _rate_of(name, p, schedule), "weight_decay": 0.02 * (p.dim() > 1)}
+        for name, p in trained.items()
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     first = 0
@@ -65,7 +68,11 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
         batch = {name: values.to(device) for name, values in batches[number - 1].items()}
         with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
             found = losses(
-                network, batch, with_crf=progress >= schedule.crf_from, tames_outliers=schedule.tames_outliers
+                network,
+                batch,
+                with_crf=progress >= schedule.crf_from,
+                with_chains=schedule.with_chains,
+                tames_outliers=schedule.tames_outliers,
             )
         torch.stack([WEIGHTS[name] * loss for name, loss in found.items()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)

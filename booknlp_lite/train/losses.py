@@ -12,7 +12,7 @@ from booknlp_lite.nn.config import N_ENTITY_LAYERS
 from booknlp_lite.nn.decode import FORBIDDEN
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.modules.tagger import Tagger
-from booknlp_lite.nn.nodes import Trait
+from booknlp_lite.nn.nodes import PRON, Trait
 from booknlp_lite.train.batches import Batch
 from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN, VECTOR_STEPS
 
@@ -29,6 +29,7 @@ WEIGHTS = {
     "crf": 1.0,
     "outliers": 0.02,
     "pointer": 1.0,
+    "chain": 1.0,
     "same": 4.0,
     "addressee": 1.0,
     "form": 0.2,
@@ -38,7 +39,9 @@ WEIGHTS = {
 _LARGEST_ACTIVATION = 4.5
 
 
-def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bool) -> dict[str, Tensor]:
+def losses(
+    network: Network, batch: Batch, *, with_crf: bool, with_chains: bool, tames_outliers: bool
+) -> dict[str, Tensor]:
     found = {}
     if "vectors" in batch:
         states = batch["vectors"].float().div_(VECTOR_STEPS)
@@ -50,7 +53,7 @@ def losses(network: Network, batch: Batch, *, with_crf: bool, tames_outliers: bo
     if states.requires_grad or _trains(network.tagger):
         found |= _token_losses(network.tagger, _gather(states, batch["row_slots"]), batch, with_crf)
     if "traits" in batch and (states.requires_grad or _trains(network.linker)):
-        found |= _link_losses(network, _gather(states, batch["node_slots"]).flatten(2), batch)
+        found |= _link_losses(network, _gather(states, batch["node_slots"]).flatten(2), batch, with_chains)
     return found
 
 
@@ -105,7 +108,9 @@ def _token_losses(tagger: Tagger, vectors: Tensor, batch: Batch, with_crf: bool)
     return found
 
 
-def _link_losses(network: Network, vectors: Tensor, batch: Batch) -> dict[str, Tensor]:
+def _link_losses(
+    network: Network, vectors: Tensor, batch: Batch, with_chains: bool = False
+) -> dict[str, Tensor]:
     outputs = network.linker(vectors, batch["traits"])
     pointer, same, addressee, form, gender, is_speech = (output.float() for output in outputs)
     kind, entity = batch["traits"][:, :, Trait.KIND], batch["entity"]
@@ -121,7 +126,7 @@ def _link_losses(network: Network, vectors: Tensor, batch: Batch) -> dict[str, T
     one_entity = (entity[:, :, None] == entity[:, None, :]) & both_known & ~is_itself
 
     # Where only some mentions are labelled, the rest may be right too: they are left out of the choice.
-    reachable = (pointer > FORBIDDEN / 2) & both_known & (complete | ~is_itself)
+    reachable = (pointer > FORBIDDEN / 2) & both_known & (complete | taught | ~is_itself)
     log_p = pointer.masked_fill(~reachable, FORBIDDEN).log_softmax(-1)
     right = one_entity & reachable
     right |= is_itself & reachable & ~right.any(-1, keepdim=True)
@@ -136,6 +141,7 @@ def _link_losses(network: Network, vectors: Tensor, batch: Batch) -> dict[str, T
     is_heard = (batch["addressees"][:, :, :, None] == entity[:, None, None, :]).any(2).float()
     has_hearers = torch.where(taught[:, 0], is_quote, batch["addressees"][:, :, 0] != UNKNOWN)
     return {
+        **({"chain": chain_loss(pointer, batch)} if with_chains else {}),
         "pointer": _mean(torch.where(taught[:, 0], from_teacher, from_gold), counts * emphasis),
         "same": _yes_or_no(same, torch.where(taught, teacher[:, 1].sigmoid(), one_entity.float()), nearness),
         "addressee": _yes_or_no(
@@ -147,6 +153,27 @@ def _link_losses(network: Network, vectors: Tensor, batch: Batch) -> dict[str, T
         "gender": _mean(-(batch["gender"] * gender.log_softmax(-1)).sum(-1), batch["gender"].sum(-1)),
         "is_speech": _yes_or_no(is_speech, batch["is_speech"], batch["is_speech"] >= 0),
     }
+
+
+def chain_loss(pointer: Tensor, batch: Batch) -> Tensor:
+    """Followed from a quote or a pronoun, pointers should end at a name or description of the right person.
+
+    The way may lead through any pronoun, so a speaker's label teaches the unlabelled narration before it.
+    """
+    traits, entity = batch["traits"], batch["entity"]
+    kind, order = traits[:, :, Trait.KIND], torch.arange(entity.shape[1], device=entity.device)
+    is_end = (entity >= 0) & (kind == 2) & (batch["form"][:, :, PRON] <= 0.5)
+    step = pointer.softmax(-1) * (order[:, None] != order)
+    # Mentions point only backwards, so the sum over all paths is one triangular system.
+    onward = step * (~is_end & (kind > 1))[:, :, None]
+    ends = torch.diag_embed(is_end.float())
+    arrives = step @ torch.linalg.solve_triangular(-onward, ends, upper=False, unitriangular=True)
+    is_right = (entity[:, :, None] == entity[:, None]) & is_end[:, None]
+    is_asked = (is_right & (order < order[:, None])).any(-1) & ~is_end & (kind < 3)
+    right, anywhere = ((arrives * mask).sum(-1) + 1e-3 for mask in (is_right, is_end[:, None]))
+    emphasis = 1 + 2 * ((kind == 1) | (traits[:, :, Trait.QUOTE] < 0))
+    # A path that stops short costs only a little: the book stages may still find who is meant.
+    return _mean(0.8 * anywhere.log() - right.log(), is_asked * emphasis)
 
 
 def _choice(logits: Tensor, labels: Tensor) -> Tensor:

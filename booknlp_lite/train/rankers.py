@@ -54,6 +54,19 @@ class LabelledBook:
                 paired[character] = entities[entity]
         return paired
 
+    def forgiving_the_cast(self) -> tuple[Ints, Floats]:
+        """`entities_of_cast` and `weight`, so that a ranker is not blamed for what it cannot mend.
+
+        Both halves of a split person are right, and a person merged into another is not asked about.
+        """
+        entity_of, anchor = self.entities_of_cast(), self.book.anchor
+        named = (anchor >= 0) & (self.entity >= 0) & (self.book.name_id >= 0)
+        n_names = np.zeros((len(entity_of), self.entity.max(initial=0) + 1))
+        np.add.at(n_names, (anchor[named], self.entity[named]), 1)
+        entity_of = np.where((entity_of < 0) & (n_names.max(1) >= 3), n_names.argmax(1), entity_of)
+        merged = np.setdiff1d(np.flatnonzero(n_names.sum(0) >= 10), entity_of)
+        return entity_of, self.weight * ~np.isin(self.entity, merged)
+
 
 class Lessons(NamedTuple):
     features: Floats  # (n, n_candidates, n_features)
@@ -70,9 +83,9 @@ def fit_rankers(
     books = [replace(b, book=FindCast(rankers["names"], rankers["people"]).run(b.book)) for b in books]
     for name, kind in PASSES.items():
         lessons = [part for b in books for part in pass_lessons(kind(Ranker({})), b)]
-        epochs = 5 if name.startswith("mentions") else 8
+        epochs = 4 if name.startswith("mentions") else 6
         rankers[name] = fit_ranker(
-            lessons, width=64, epochs=epochs, decay=0.1, blur=0.3, many=kind is RankAddressees
+            lessons, width=64, epochs=epochs, decay=0.2, blur=0.2, many=kind is RankAddressees
         )
         books = [replace(b, book=kind(rankers[name]).run(b.book)) for b in books]
         report(f"{name}: fitted on {sum(len(part.weight) for part in lessons):,} questions")
@@ -121,14 +134,12 @@ def pair_lessons(pairs: Pairs, label: Ints, labelled: LabelledBook) -> list[Less
 def pass_lessons(stage: RankingStage, labelled: LabelledBook) -> Iterator[Lessons]:
     if not labelled.book.cast:
         return
-    entity_of = labelled.entities_of_cast()
+    entity_of, weight = labelled.forgiving_the_cast()
     wanted = labelled.addressees if isinstance(stage, RankAddressees) else labelled.entity[:, None]
     for rows, candidates, features in stage.questions(labelled.book):
         is_right = (entity_of[candidates][:, :, None] == wanted[rows, None]).any(2)
-        is_judged = (wanted[rows, 0] != UNKNOWN) & (labelled.weight[rows] > 0)
-        yield Lessons(
-            *(part[is_judged] for part in (features, candidates >= 0, is_right, labelled.weight[rows]))
-        )
+        is_judged = (wanted[rows, 0] != UNKNOWN) & (weight[rows] > 0)
+        yield Lessons(*(part[is_judged] for part in (features, candidates >= 0, is_right, weight[rows])))
 
 
 def fit_ranker(

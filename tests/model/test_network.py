@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from booknlp_lite.book.document import Document
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, model_folder
 from booknlp_lite.nn.modules.network import Network
+from booknlp_lite.nn.nodes import Trait
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE
@@ -19,7 +20,8 @@ from booknlp_lite.train import loop
 from booknlp_lite.train.batches import Batches
 from booknlp_lite.train.distil import labelled_by
 from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
-from booknlp_lite.train.losses import losses
+from booknlp_lite.train.losses import chain_loss, losses
+from training.folds import fold_of, only_linker, without_fold
 
 FOLDER = model_folder("fast")
 VOCABULARY = (FOLDER / TOKENIZER).read_text(encoding="utf-8")
@@ -89,7 +91,7 @@ def test_training_learns_and_resumes_where_it_stopped(tiny, lessons, tmp_path, m
 def test_an_unlabelled_layer_teaches_nothing(tiny, lessons):
     events_only = [Example(passage=lessons[0].passage, event=lessons[0].event, mentions=lessons[0].mentions)]
     batch = Batches(tiny().config, VOCABULARY, [(events_only, 1)], seed=0)[0]
-    found = losses(tiny(), batch, with_crf=True, tames_outliers=False)
+    found = losses(tiny(), batch, with_crf=True, with_chains=True, tames_outliers=False)
     assert [name for name, loss in found.items() if loss != 0] == ["event"]
 
 
@@ -104,3 +106,26 @@ def test_a_part_of_an_example_keeps_each_label_with_its_token_or_node(pipeline):
     assert np.array_equal(spans, whole.mentions[:, :2])
     forms = np.concatenate([part.form[: len(part.mentions)] for part in parts])
     assert np.array_equal(forms, whole.form[: len(whole.mentions)])
+
+
+@pytest.mark.parametrize(("antecedent", "is_right"), [(0, True), (1, False)])
+def test_a_speaker_s_label_judges_the_unlabelled_pronoun_on_the_way(antecedent, is_right):
+    """Ann, Kate, an unlabelled "she", and a quote of Ann's that points at it."""
+    traits = torch.zeros(1, 4, len(Trait))
+    traits[0, :, Trait.KIND] = torch.tensor([2, 2, 2, 1])
+    batch = {"traits": traits, "entity": torch.tensor([[0, 1, -1, 0]]), "form": torch.zeros(1, 4, 3)}
+    pointer = 20 * torch.eye(4)[None, [0, 1, antecedent, 2]]
+    assert chain_loss(pointer, batch) == pytest.approx(0 if is_right else -np.log(1e-3), abs=0.01)
+
+
+def test_each_linker_of_a_committee_trains_alone_and_on_other_books(tiny, lessons):
+    config = replace(tiny().config, n_linkers=3, has_fine_relations=True)
+    network, batch = Network(config), Batches(config, VOCABULARY, [(lessons, 2)], seed=0)[0]
+    found = losses(only_linker(network, 1), batch, with_crf=False, with_chains=False, tames_outliers=False)
+    found["pointer"].backward()
+    assert [member.narrow.weight.grad is not None for member in network.linker.members] == [
+        False,
+        True,
+        False,
+    ]
+    assert [fold_of(place, config) for place in without_fold(range(6), 1, config)] == [0, 2, 0, 2]

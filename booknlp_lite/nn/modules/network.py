@@ -11,7 +11,7 @@ from torch import nn
 
 from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.modules.encoder import Encoder, FrozenEncoder
-from booknlp_lite.nn.modules.linker import Linker
+from booknlp_lite.nn.modules.linker import Committee, Linker
 from booknlp_lite.nn.modules.tagger import Tagger
 from booknlp_lite.nn.weights import Weights, dequantize, quantize
 
@@ -22,7 +22,7 @@ class Network(nn.Module):
         self.config = config
         self.encoder = (FrozenEncoder if config.is_frozen else Encoder)(config)
         self.tagger = Tagger(config)
-        self.linker = Linker(config)
+        self.linker = (Committee if config.n_linkers > 1 else Linker)(config)
 
     def stored_weights(self) -> Weights:
         stored = {

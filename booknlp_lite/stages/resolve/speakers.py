@@ -15,6 +15,7 @@ from booknlp_lite.stages.beliefs import WIDTH, Beliefs
 from booknlp_lite.stages.graph import REACH, probability_of
 from booknlp_lite.stages.ranker import Questions, stack_features
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
+from booknlp_lite.stages.resolve.habits import Habits
 from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
 from booknlp_lite.stages.stage import Layer
 
@@ -39,6 +40,11 @@ class Conversation:
         self._tag = who.pooled(discourse.tag[tagged], turn, discourse.n_turns, 1 / np.bincount(turn)[turn])
         self._heard = _heard_by(book)
         self._turn_heard = evidence.by_turn(self._heard, quotes, mean=True)
+        self._says = Habits(*discourse.spoken_words, self.speaker, prior_items=1000)
+        self._is_told = Habits(*discourse.spoken_words, self._turn_heard, prior_items=1000)
+        speakers = np.pad(self.speaker.best + 1, 1)
+        partners = np.column_stack([speakers[:-2], speakers[2:]]).ravel()
+        self._talks_with = Habits(np.arange(len(partners)) // 2, partners, self.speaker, prior_items=20)
         self._subjects = np.flatnonzero(discourse.is_subject & (discourse.quote < 0))
         self._as_subject = Occurrences(self._subjects, who.best[self._subjects])
         self._as_tag = Occurrences(tagged, who.best[discourse.tag[tagged]])
@@ -76,6 +82,7 @@ class Conversation:
         ):
             features += [beliefs.of(near[offset], candidates).clip(max=1.5) for offset in offsets]
         features += self._by_parity(turn, near, candidates)
+        features += self._by_habit(turn, near, candidates)
         for offset in (-1, 0, 1, 2):
             features += [self._paragraphs_before[near[offset]], self._tokens_before[near[offset]]]
         for offset in (-2, -1, 1, 2):
@@ -114,6 +121,16 @@ class Conversation:
                     total += left[:, None] * beliefs.of(near[offset], candidates).clip(max=1)
                     left *= 0.9 - 0.7 * beliefs.weight[near[offset], 0].clip(max=1)
                 yield total
+
+    def _by_habit(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[Floats]:
+        """One turn's words say little of its speaker, but a whole exchange's say who has which side."""
+        exchange = np.append(self._discourse.exchange, -1)
+        yield self._talks_with.of(turn, candidates)
+        for habits in (self._says, self._is_told):
+            yield habits.of(turn, candidates)
+            for offsets in ((-1, 1), (-2, 2), (-5, -3, 3, 5), (-6, -4, 4, 6)):
+                turns = (np.where(exchange[near[o]] == exchange[turn], near[o], -1) for o in offsets)
+                yield np.sum([habits.of(others, candidates) for others in turns], 0)
 
     def _same(self, nodes: Ints, others: Ints) -> Floats:
         gap = np.abs(nodes - others)
