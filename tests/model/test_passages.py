@@ -1,8 +1,15 @@
 """Short passages, and what any reader knows about them."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+from booknlp_lite.book.cast import Character
+from booknlp_lite.book.document import Document
 from booknlp_lite.readers import SAMPLE
+from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.resolve.settle import SettleCast
 
 
 def speakers(book):
@@ -124,3 +131,23 @@ def test_a_mother_is_found_by_her_daughter_s_surname(annotate):
         "Miss Vane came in late. She kissed her mother, and sat down by the window.",
     )
     assert character_at(book, "her mother", "her mother").name == "Mrs. Vane"
+
+
+@pytest.mark.parametrize(
+    ("before", "narrator"),
+    [("Your affectionate sister,", "Edith Harrow"), ("The play began.", "the narrator")],
+)
+def test_a_name_alone_is_a_signature_only_at_a_letter_s_close(annotate, before, narrator):
+    days = "I rose early, and I walked to the mill. I was tired when I came home, and I went to my room. " * 3
+    book = annotate(days, "Edith Harrow was a name that I had never liked.", before, "Edith Harrow.")
+    assert [c.name for c in book.characters if c.is_narrator] == [narrator]
+
+
+@pytest.mark.parametrize(("n_days", "gender"), [(1, "he"), (20, "unknown")])
+def test_a_stray_pronoun_gives_a_nameless_narrator_no_gender(pipeline, n_days, gender):
+    text = "I rose early, and I lit my fire, and I ate my bread. " * n_days + "He was not there."
+    book = pipeline.read(Document(book_id="test", text=text))
+    people = np.flatnonzero(book.discourse.is_pronoun())
+    who = Beliefs.summed(len(book.anchor), people, 0 * people, np.ones(len(people)))
+    narrator = Character(name="the narrator", is_named=False, is_narrator=True)
+    assert SettleCast().run(replace(book, cast=[narrator], who=who)).cast[0].gender == gender

@@ -25,6 +25,11 @@ _WRITINGS = word_set(
     "journal diary narrative story letter letters statement memorandum account log telegram contributed"
 )
 _LONGEST_BYLINE = 16  # Words.
+_CLOSES = word_set(
+    """yours your thine affectionate affectionately sincerely faithfully truly servant loving adieu farewell
+    signed"""
+)
+_LONGEST_CLOSE = 12  # Tokens.
 
 
 class Narration(NamedTuple):
@@ -93,13 +98,13 @@ def _is_byline(discourse: Discourse) -> Bools:
 
 
 def _is_signature(discourse: Discourse) -> Bools:
-    """A name with a paragraph to itself, and no comma after it as a greeting has."""
-    graph = discourse.graph
+    """A name with a paragraph to itself, after a letter's close, and with no comma as a greeting has."""
+    graph, tokens = discourse.graph, discourse.tokens
     is_alone = discourse.paragraph_words == graph.end_token - graph.start_token
-    opens = np.append(discourse.tokens.among({",", ":", "!", "?"}), False)[graph.end_token]
-    chapter = discourse.tokens.chapter_id
-    is_title = graph.start_token - np.searchsorted(chapter, chapter[graph.start_token]) < 40
-    return is_alone & ~opens & ~is_title & ~discourse.is_in_marks
+    opens = np.append(tokens.among({",", ":", "!", "?"}), False)[graph.end_token]
+    n_closes = np.append(0, np.cumsum(tokens.where(lambda word: bare(word) in _CLOSES)))
+    follows_close = n_closes[graph.start_token] > n_closes[(graph.start_token - _LONGEST_CLOSE).clip(min=0)]
+    return is_alone & follows_close & ~opens & ~discourse.is_in_marks
 
 
 def _sections_of(discourse: Discourse, is_byline: Bools) -> Ints:

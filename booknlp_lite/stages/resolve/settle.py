@@ -18,6 +18,7 @@ LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.
 # The rankers take the cast as given. On the dev novels their probabilities ran 6 to 17 points high, mostly
 # from faults in the cast, and on the training novels not at all.
 _TRUST_IN_THE_CAST = 0.96
+_STRAY_PRONOUNS = 0.02  # For each "I".
 
 
 class SettleCast(BookStage):
@@ -68,6 +69,10 @@ def _genders(book: Analysis, who: Ints, is_quote: Bools) -> list[str]:
     votes = np.column_stack([total(discourse.is_pronoun(g), book.who.confidence) for g in GENDERS]).astype(
         float
     )
+    # Whoever is always at hand gathers a few pronouns by mistake, and a nameless narrator has few others.
+    is_nameless = np.array([c.is_narrator and not c.is_named for c in book.cast], bool)
+    mistaken = _STRAY_PRONOUNS * total(discourse.is_pronoun("i"), book.who.confidence) * is_nameless
+    votes = (votes - mistaken[:, None]).clip(min=0)
     others = ~is_quote & ~discourse.is_pronoun()
     reading = np.column_stack([total(others, discourse.gender[:, i]) for i in range(2)]).astype(float)
     leaning = (reading[:, 0] - reading[:, 1]) / (reading.sum(1) + 0.25)
