@@ -33,9 +33,7 @@ class Config:
     read_layers: list[int] = field(default_factory=list)
     adapter_width: int = 0  # Of the BiLSTM between a frozen encoder and the tagger's heads.
     has_fine_relations: bool = False  # More ways for the linker's nodes to stand to each other.
-    n_linkers: int = (
-        1  # Each is trained without a different part of the books, and their scores are averaged.
-    )
+    n_linkers: int = 1  # Their scores are averaged.
 
     @property
     def is_frozen(self) -> bool:

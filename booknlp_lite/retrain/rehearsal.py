@@ -36,9 +36,8 @@ def rehearsal(
     for _ in range(n_passages):
         starts = coin.sample(range(len(paragraphs)), _RUNS)
         runs = (paragraph for start in starts for paragraph in paragraphs[start : start + _RUN_PARAGRAPHS])
-        segments = segment(
-            Document(book_id="", text="\n\n".join(p for p in runs if coin.random() < _KEPT_SHARE))
-        )
+        text = "\n\n".join(paragraph for paragraph in runs if coin.random() < _KEPT_SHARE)
+        segments = segment(Document(book_id="", text=text))
         example = labelled_by(teacher, Example(passage=segments.passage(0, len(segments.tokens))))
         for layers, blanks in _LEFT_TO_THE_ANNOTATORS.items():
             if layers <= set(retrained):

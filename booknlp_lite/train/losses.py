@@ -108,9 +108,7 @@ def _token_losses(tagger: Tagger, vectors: Tensor, batch: Batch, with_crf: bool)
     return found
 
 
-def _link_losses(
-    network: Network, vectors: Tensor, batch: Batch, with_chains: bool = False
-) -> dict[str, Tensor]:
+def _link_losses(network: Network, vectors: Tensor, batch: Batch, with_chains: bool) -> dict[str, Tensor]:
     outputs = network.linker(vectors, batch["traits"])
     pointer, same, addressee, form, gender, is_speech = (output.float() for output in outputs)
     kind, entity = batch["traits"][:, :, Trait.KIND], batch["entity"]
