@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from booknlp_lite.book.english import KIN, NO_KIN, PRONOUNS, SPEECH_VERBS, bare
+from booknlp_lite.book.english import DOUBLE_MARKS, KIN, NO_KIN, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, bare
 from booknlp_lite.book.text import Bools, Floats, Ints, Tokens, covering, run_ids, starts_run
 from booknlp_lite.nn.nodes import PERSON, QUOTE
 from booknlp_lite.stages.gender import gender_of_nodes
@@ -14,6 +14,7 @@ from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.syntax import Syntax
 
 PERSONS = ("", "i", "you", "he", "she", "we", "they")
+_LONG_SPEECH, _LONGEST_HEADING = 40, 12  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,35 @@ class Discourse:
         return by_spelling[self.tokens.spelling_id[self.head_token]] * self.is_person
 
     @cached_property
+    def is_unclosed(self) -> Bools:
+        """Whether a node opens with a quotation mark and does not end with one of that kind."""
+        kind = self.tokens.among(SINGLE_MARKS) + 2 * self.tokens.among(DOUBLE_MARKS)
+        opener = kind[self.graph.start_token]
+        return (opener > 0) & (opener != kind[self.graph.end_token - 1])
+
+    @cached_property
+    def _quotation(self) -> Ints:
+        """Equal for the paragraphs of one quotation; -1 for mentions.
+
+        Printers leave all but its last paragraph unclosed. But half of the marks missing from short lines
+        were lost in copying, so the paragraphs must be long, or two in a row must be unclosed.
+        """
+        nodes = np.flatnonzero(self.graph.kind == QUOTE)
+        start, end = self.graph.start_token[nodes], self.graph.end_token[nodes]
+        follows = self.is_unclosed[nodes[:-1]] & self.tokens.starts_paragraph[start[1:]]
+        follows &= start[1:] - end[:-1] <= _LONGEST_HEADING
+        is_long, around = end - start >= _LONG_SPEECH, np.pad(follows, 1)
+        follows &= around[:-2] | around[2:] | (is_long[:-1] & is_long[1:])
+        quotation = np.full(len(self.graph), -1)
+        quotation[nodes] = run_ids(np.append(True, ~follows))[: len(nodes)]
+        return quotation
+
+    @cached_property
     def quotes(self) -> Ints:
-        """The nodes that are speech, not quoted titles or terms."""
-        return np.flatnonzero((self.graph.kind == QUOTE) & (self.graph.is_speech >= 0.5))
+        """The nodes that are speech, not quoted titles, terms or letters. A quotation is judged whole."""
+        nodes = np.flatnonzero(self._quotation >= 0)
+        quotation = self._quotation[nodes]
+        return nodes[np.bincount(quotation, self.graph.is_speech[nodes] - 0.5)[quotation] >= 0]
 
     @cached_property
     def is_in_marks(self) -> Bools:
@@ -117,10 +144,15 @@ class Discourse:
         return np.append(self.quotes, -1)[self.quote_at(self.graph.start_token)]
 
     @cached_property
+    def carries_on(self) -> Bools:
+        """For each of `quotes`, whether it is a further paragraph of one speech. A tag starts afresh."""
+        return ~starts_run(self._quotation[self.quotes]) & (self.tag[self.quotes] < 0)
+
+    @cached_property
     def turn(self) -> Ints:
-        """A turn is one paragraph's speech. Narration has none."""
+        """A turn is one paragraph's speech, with any paragraphs that carry it on. Narration has none."""
         turn = np.full(len(self.graph) + 1, -1)
-        turn[self.quotes] = run_ids(starts_run(self.paragraph[self.quotes]))
+        turn[self.quotes] = run_ids(starts_run(self.paragraph[self.quotes]) & ~self.carries_on)
         return turn[self.quote]
 
     @cached_property

@@ -104,3 +104,14 @@ def test_an_exported_cast_given_back_keeps_the_cast(tmp_path):
     assert casts[0] == casts[1]
     with pytest.raises(BadInput, match="exists"):
         export_cast(tmp_path / "out", tmp_path / "cast.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "bearer"),
+    [
+        ("“Mind the dog,” said the girl, and she ran off.", "The beggar"),
+        ("Mr. Vane asked Edith to stay. “I cannot,” said the girl, and Edith put on her hat.", "Edith"),
+    ],
+)
+def test_a_listed_description_that_fits_anyone_yields_to_a_name(with_cast, text, bearer):
+    assert speakers(with_cast("The beggar,the girl,,,", scene=[text])) == [bearer]

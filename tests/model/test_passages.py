@@ -134,13 +134,44 @@ def test_a_mother_is_found_by_her_daughter_s_surname(annotate):
 
 
 @pytest.mark.parametrize(
-    ("before", "narrator"),
-    [("Your affectionate sister,", "Edith Harrow"), ("The play began.", "the narrator")],
+    ("ending", "narrator"),
+    [
+        ("Your affectionate sister,\n\nEdith Harrow.", "Edith Harrow"),
+        ("Good night.—Your affectionate sister, Edith Harrow.", "Edith Harrow"),
+        ("Your affectionate sister, Edith Harrow.\n\nDr. Finch", "Edith Harrow"),
+        ("The play began.\n\nEdith Harrow.", "the narrator"),
+        ("And so I left with my servant, Edith Harrow.", "the narrator"),
+    ],
 )
-def test_a_name_alone_is_a_signature_only_at_a_letter_s_close(annotate, before, narrator):
+def test_only_the_first_name_after_a_letter_s_close_is_a_signature(annotate, ending, narrator):
     days = "I rose early, and I walked to the mill. I was tired when I came home, and I went to my room. " * 3
-    book = annotate(days, "Edith Harrow was a name that I had never liked.", before, "Edith Harrow.")
+    book = annotate(days, "Edith Harrow was a name that I had never liked.", ending)
     assert [c.name for c in book.characters if c.is_narrator] == [narrator]
+
+
+@pytest.mark.parametrize("marks", ["“”", '""', "‘’"])
+def test_the_paragraphs_of_one_speech_have_one_speaker(annotate, marks):
+    lines = (
+        "<Tell me how it happened,> said Miss Harrow.",
+        "<I will,> said Mr. Vane. <I left the inn at six, and took the road over the moor.",
+        "<Was it dark by then?",
+        "<It was, and I lost my way.",
+        "<Could anyone have found it?",
+        "<At last I saw a light.>",
+        "<You were lucky, Mr. Vane.>",
+    )
+    book = annotate(*(line.translate(str.maketrans("<>", marks)) for line in lines))
+    assert speakers(book) == ["Miss Harrow", *["Mr. Vane"] * 6, "Miss Harrow"]
+
+
+def test_one_lost_closing_mark_joins_no_turns(annotate):
+    book = annotate(
+        "“You have missed the coach,” said Miss Harrow.",
+        "“I meant to miss it,” said Mr. Vane.",
+        "“Then you may walk, sir.",
+        "“I shall be glad to, Miss Harrow.”",
+    )
+    assert speakers(book) == ["Miss Harrow", "Mr. Vane"] * 2
 
 
 @pytest.mark.parametrize(("n_days", "gender"), [(1, "he"), (20, "unknown")])

@@ -54,6 +54,10 @@ def description_of(discourse: Discourse, node: int) -> str:
     )
 
 
+def fits_anyone(discourse: Discourse, node: int) -> bool:
+    return discourse.tokens.word(discourse.head_token[node]).lower() in _GENERAL
+
+
 def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
     """The describing mentions of each unnamed person who speaks or recurs."""
     graph, guess = discourse.graph, follow_pointers(discourse, anchor).best
@@ -91,7 +95,7 @@ def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
         )
         usual = votes.most_common(1)[0][0]
         sample = next(node for node in nodes if key(node) == usual)
-        is_general = discourse.tokens.word(discourse.head_token[sample]).lower() in _GENERAL or usual[1] == -1
+        is_general = fits_anyone(discourse, sample) or usual[1] == -1
         named = max((n for character, n in bearers[usual].items() if character >= 0), default=0)
         if not is_general and named >= max(2, 0.25 * bearers[usual].total()):
             continue  # Elsewhere in the book this is what a named character is called.

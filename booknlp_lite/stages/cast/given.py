@@ -10,10 +10,12 @@ from booknlp_lite.book.cast import BookCast, CastRow, Character
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
 from booknlp_lite.errors import BadInput
-from booknlp_lite.stages.cast.descriptions import description_of
+from booknlp_lite.stages.cast.descriptions import description_of, fits_anyone, follow_pointers
 from booknlp_lite.stages.cast.names import Name, Names, parse_name
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.segment.tokens import tokenize
+
+_LEAST_LINK = 0.3
 
 
 class GivenCast:
@@ -68,16 +70,21 @@ class GivenCast:
         ]
 
     def anchor_descriptions(self, anchor: Ints) -> None:
-        """Give "the stranger" to the row that lists it. One that several rows list is left to its context."""
+        """Give "the stranger" to the row that lists it. One that several rows list is left to its context.
+
+        So is "the girl", wherever the links lead from it to someone else's name.
+        """
         rows: dict[str, set[int]] = defaultdict(set)
         for i, row in enumerate(self._rows):
             for alias in _aliases(row):
                 rows[" ".join(_words(alias)).lower().replace("’", "'").replace(" 's", "'s")].add(i)
-        discourse = self._discourse
-        for node in np.flatnonzero(
-            discourse.is_person & ~discourse.is_pronoun() & (anchor < 0) & bool(rows)
-        ).tolist():
-            if len(bearers := rows.get(description_of(discourse, node), set())) == 1:
+        if not rows:
+            return
+        discourse, guess = self._discourse, follow_pointers(self._discourse, anchor)
+        linked_to = np.where(guess.confidence > _LEAST_LINK, guess.best, -1)
+        for node in np.flatnonzero(discourse.is_person & ~discourse.is_pronoun() & (anchor < 0)).tolist():
+            bearers = rows.get(description_of(discourse, node), set())
+            if len(bearers) == 1 and (linked_to[node] in (-1, *bearers) or not fits_anyone(discourse, node)):
                 anchor[node] = min(bearers)
 
 

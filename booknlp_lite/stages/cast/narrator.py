@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from booknlp_lite.book.english import bare, word_set
+from booknlp_lite.book.english import bare, is_dash, word_set
 from booknlp_lite.book.text import Bools, Floats, Ints, covering, run_ids, starts_run
+from booknlp_lite.nn.nodes import PROP
 from booknlp_lite.stages.cast.given import GivenCast
 from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.graph import REACH, probability_of
@@ -98,13 +99,24 @@ def _is_byline(discourse: Discourse) -> Bools:
 
 
 def _is_signature(discourse: Discourse) -> Bools:
-    """A name with a paragraph to itself, after a letter's close, and with no comma as a greeting has."""
+    """The first name that ends a paragraph after a letter's close, with no comma as a greeting has.
+
+    In the close's own paragraph it takes two such words: "Your loving sister, Ann." but not "Adieu, Ann."
+    """
     graph, tokens = discourse.graph, discourse.tokens
-    is_alone = discourse.paragraph_words == graph.end_token - graph.start_token
-    opens = np.append(tokens.among({",", ":", "!", "?"}), False)[graph.end_token]
-    n_closes = np.append(0, np.cumsum(tokens.where(lambda word: bare(word) in _CLOSES)))
-    follows_close = n_closes[graph.start_token] > n_closes[(graph.start_token - _LONGEST_CLOSE).clip(min=0)]
-    return is_alone & follows_close & ~opens & ~discourse.is_in_marks
+    start, end = graph.start_token, graph.end_token
+    n_words, n_closes = (
+        np.append(0, np.cumsum(found))
+        for found in (tokens.is_word, tokens.where(lambda w: bare(w) in _CLOSES))
+    )
+    is_last = n_words[np.searchsorted(tokens.paragraph_id, discourse.paragraph, "right")] == n_words[end]
+    is_alone = discourse.paragraph_words == end - start
+    is_set_off = np.append(False, tokens.among({","}) | tokens.where(is_dash))[start]
+    n_near = n_closes[start] - n_closes[(start - _LONGEST_CLOSE).clip(min=0)]
+    opens = np.append(tokens.among({",", ":", "!", "?"}), False)[end]
+    is_signed = np.where(is_alone, n_near >= 1, is_last & is_set_off & (n_near >= 2))
+    names = np.flatnonzero(is_signed & (graph.form == PROP) & ~opens & ~discourse.is_in_marks)
+    return np.isin(np.arange(len(graph)), names[starts_run(n_closes[start[names]])])
 
 
 def _sections_of(discourse: Discourse, is_byline: Bools) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from booknlp_lite.book.english import SPEECH_VERBS
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.text import Floats, Ints, run_ids
 from booknlp_lite.nn.decode import sigmoid
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.stages.analysis import Analysis
@@ -56,9 +56,7 @@ class Conversation:
         self._paragraphs_before = np.log(np.append(paragraphs, 50).clip(1, 50))
         between = graph.start_token[first] - np.append(0, graph.end_token[last][:-1])
         self._tokens_before = np.log1p(np.append(between, 1000).clip(0, 1000))
-        is_closed = discourse.tokens.among({'"', "”", "'", "’", "»"})[graph.end_token[last] - 1]
-        opens_with_mark = discourse.tokens.among({'"', "“", "'", "‘", "«", "`"})[graph.start_token[last]]
-        self._runs_on = np.append(opens_with_mark & ~is_closed, False)
+        self._runs_on = np.append(discourse.is_unclosed[last], False)
         self._speech_verb = discourse.tokens.among(SPEECH_VERBS)[discourse.syntax.head[discourse.head_token]]
 
     def questions(self, rows: Ints) -> tuple[Ints, list[Any]]:
@@ -180,6 +178,25 @@ class RankSpeakers(RankingStage):
 
     def _own_features(self, book: Analysis, rows: Ints, candidates: Ints) -> list[Any]:
         return []
+
+    def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
+        book = super().record(book, rows, candidates, probabilities)
+        return replace(book, who=_one_speaker_to_a_speech(book))
+
+
+def _one_speaker_to_a_speech(book: Analysis) -> Beliefs:
+    """A speech's paragraphs look like turns, and would alternate.
+
+    The first has the best evidence, so it weighs as much as all the others, and with a tag it decides.
+    """
+    discourse = book.discourse
+    quotes, speech = discourse.quotes, run_ids(~discourse.carries_on)
+    n_paragraphs = np.bincount(speech)[speech]
+    is_tagged = np.isin(discourse.paragraph[quotes], discourse.paragraph[quotes[discourse.tag[quotes] >= 0]])
+    weight = np.where(discourse.carries_on, 1 / (n_paragraphs - 1).clip(min=1), np.where(is_tagged, 20, 1))
+    pooled = book.who.pooled(quotes, speech, len(quotes), weight / np.bincount(speech, weight)[speech])
+    long = n_paragraphs > 1
+    return book.who.with_rows(quotes[long], pooled.character[speech[long]], pooled.weight[speech[long]])
 
 
 class RankAddressees(RankSpeakers):
