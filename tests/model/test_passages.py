@@ -182,3 +182,10 @@ def test_a_stray_pronoun_gives_a_nameless_narrator_no_gender(pipeline, n_days, g
     who = Beliefs.summed(len(book.anchor), people, 0 * people, np.ones(len(people)))
     narrator = Character(name="the narrator", is_named=False, is_narrator=True)
     assert SettleCast().run(replace(book, cast=[narrator], who=who)).cast[0].gender == gender
+
+
+@pytest.mark.parametrize(("other", "shown"), [("The miller", "Edith"), ("Mrs. Harrow", "Edith Harrow")])
+def test_a_rare_fuller_name_is_shown_only_if_its_surname_is_known(annotate, other, shown):
+    days = ["Edith walked to the mill, and she came home tired."] * 80
+    book = annotate(*["Edith Harrow rose early."] * 2, f"{other} was asleep.", *days)
+    assert book.characters[0].name == shown

@@ -45,6 +45,7 @@ def sentences(text):
         ("a good-humoured ma'am at six o'clock", "a good-humoured ma'am at six o'clock"),
         ("the looking-\r\nglass", "the looking-glass"),
         ("'Tis goin' to cost 1,200.50 . . . or so", "'Tis goin' to cost 1,200.50 ... or so"),
+        ("Mary\u2010Anne's sitting\u2011room", "Mary-Anne 's sitting-room"),
         ("cafe\u0301s in\u00addulged\u2060—\ufeffyes", "cafés indulged — yes"),
     ],
 )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,10 @@ class Names:
     of_node: Ints  # -1 for a node that is no name.
     count: Ints
     gender: Floats  # (n, 2) she and he, from the title or else the linker's reading of its mentions.
+
+    @cached_property
+    def n_with_word(self) -> Counter[str]:
+        return Counter(word for name in self.names for word in set(name.words))
 
 
 def title_of(word: str) -> str:

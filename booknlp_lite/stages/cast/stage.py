@@ -24,6 +24,7 @@ from booknlp_lite.stages.stage import BookStage, Layer
 
 # Log-odds. Two people made one spoil both; one made two can be added up again.
 _CAUTION, _CAUTION_WITHOUT_A_WORD = 0.2, 0.9
+_COMMON_SHARE = 0.03  # Of the uses of a character's usual name.
 
 
 class FirstRound:
@@ -106,7 +107,10 @@ def _membership(groups: list[list[int]], n: int) -> Ints:
 
 
 def _named(group: list[int], names: Names) -> Character:
-    """The name shown is the usual one, or a fuller form of it that the book uses too."""
+    """The name shown is the usual one, or a fuller form of it that the book uses too.
+
+    A rare one may be a joke or a heading ("Ann Returns"), so its added words must be in other names as well.
+    """
     spellings: Counter[str] = Counter()
     for name in group:
         spellings[names.spellings[name].most_common(1)[0][0]] += names.count[name]
@@ -121,6 +125,10 @@ def _named(group: list[int], names: Names) -> Character:
         and not names.names[name].title
         and set(usual.words) < set(names.names[name].words)
         and names.count[name] >= 2
+        and (
+            names.count[name] >= _COMMON_SHARE * names.count[group].max()
+            or all(names.n_with_word[word] > 1 for word in names.names[name].words)
+        )
     ]
     shown = (
         names.spellings[max(fuller, key=lambda name: names.count[name])].most_common(1)[0][0]

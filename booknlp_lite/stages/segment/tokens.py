@@ -41,9 +41,10 @@ _UNWRITTEN = re.compile(rf"[{_INVISIBLE}]|(?<=[-.])\s+")
 def tokenize(document: Document) -> Tokens:
     bounds, spelling_id = array("i"), array("i")
     spellings: dict[str, int] = {}
+    text = _with_plain_hyphens(document.text)
     edges = [0, *(edge for span in document.left_out for edge in span), len(document.text)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        for match in _TOKEN.finditer(document.text, start, end):
+        for match in _TOKEN.finditer(text, start, end):
             bounds.extend(match.span())
             spelling_id.append(spellings.setdefault(match[0], len(spellings)))
     return _lay_out(document, list(spellings), np.array(spelling_id), np.array(bounds).reshape(-1, 2))
@@ -52,8 +53,13 @@ def tokenize(document: Document) -> Tokens:
 def given_tokens(document: Document, spans: Ints) -> Tokens:
     """The tokens of an annotated corpus. `spans` is (n_tokens, 2), in code points."""
     spellings: dict[str, int] = {}
-    ids = [spellings.setdefault(document.text[start:end], len(spellings)) for start, end in spans.tolist()]
+    text = _with_plain_hyphens(document.text)
+    ids = [spellings.setdefault(text[start:end], len(spellings)) for start, end in spans.tolist()]
     return _lay_out(document, list(spellings), np.array(ids, np.int32), spans)
+
+
+def _with_plain_hyphens(text: str) -> str:
+    return text.replace("\u2010", "-").replace("\u2011", "-")
 
 
 def _lay_out(document: Document, written: list[str], spelling_id: Ints, spans: Ints) -> Tokens:
