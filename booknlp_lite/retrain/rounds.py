@@ -75,7 +75,7 @@ class Rounds:
         while not self._is_over():
             number = len(self.scores)
             on_step(number * n_steps, recipe.rounds * n_steps)
-            mix = [(examples, per_step), (rehearsed, 1)]
+            mix = [(examples, per_step), (rehearsed, recipe.rehearsed)]
             batches = _SeededBatches(network.config, self._tokenizer, mix, seed * recipe.rounds + number)
             cooling = recipe.cooling**number
             schedule = Schedule(

@@ -95,7 +95,7 @@ def _retrain(
         )
     taught = [lesson for d in parts.training for lesson in lessons(start.predictor, aligned(d), labels)]
     layers = {layer for document in parts.training for layer in document.layers}
-    rehearsed = list(rehearsal(start.predictor, layers, 2 * recipe.round_steps, seed))
+    rehearsed = list(rehearsal(start.predictor, layers, 2 * recipe.round_steps * recipe.rehearsed, seed))
     network = student_of(
         source / WEIGHTS,
         config,
