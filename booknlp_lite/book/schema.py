@@ -75,7 +75,8 @@ MENTIONS = Table(
 QUOTES = Table(
     "quotes",
     "One row per outermost run of direct speech, marks included, in reading order. "
-    "A speech gives a row for each paragraph, and two if `she said` interrupts it.",
+    "A speech gives a row for each paragraph, and two if `she said` interrupts it. "
+    "Paragraphs that the text marks as one speech, by leaving each but the last unclosed, share a speaker.",
     (
         BOOK_ID,
         Column("quote_id", INT, "From 0 within the book."),
@@ -115,7 +116,9 @@ TOKENS = Table(
         Column("paragraph_id", INT, "From 0 within the book."),
         Column("chapter_id", INT, "From 0 within the book; rises at each heading."),
         Column("page", INT, "The scanned page it stands on; null for other sources.", nullable=True),
-        Column("word", TEXT, "The token as written, without invisible characters."),
+        Column(
+            "word", TEXT, "The token as written, without invisible characters, and with `-` for any hyphen."
+        ),
         Column("lemma", TEXT, "Its dictionary form."),
         Column("upos", TEXT, "Universal part of speech: `NOUN`, `VERB`, ..."),
         Column("xpos", TEXT, "Penn Treebank part of speech: `NN`, `VBD`, ..."),
