@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
-from booknlp_lite.book.text import Floats, Ints, Tokens, is_word, starts_run
+from booknlp_lite.book.text import Floats, Ints, Tokens, starts_run
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.store import Snapshot
 
@@ -42,7 +42,7 @@ class BookPassages:
         self._book_id = book_id
         starts = starts_run(rows["sentence_id"].to_numpy())
         self._segments = Segments(tokens=tokens, quotes=np.zeros((0, 2), int), starts_sentence=starts)
-        self._words_before = np.append(0, np.cumsum(tokens.where(is_word)))
+        self._words_before = tokens.words_before
         self._doubt_before = np.append(0, np.cumsum(_doubts(tables, book_id, layers, len(rows))))
 
     def __iter__(self) -> Iterator[Passage]:

@@ -49,6 +49,11 @@ class Tokens:
         return self.where(is_word)
 
     @cached_property
+    def words_before(self) -> Ints:
+        """For each token, and then for the end."""
+        return np.append(0, np.cumsum(self.is_word))
+
+    @cached_property
     def starts_paragraph(self) -> Bools:
         return starts_run(self.paragraph_id)
 

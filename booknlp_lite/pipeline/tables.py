@@ -37,7 +37,7 @@ class _Builder:
         self._mentions = np.flatnonzero(self._graph.kind >= 0)
         self._mention_id = np.full(len(self._graph) + 1, -1)
         self._mention_id[self._mentions] = np.arange(len(self._mentions))
-        words_before = np.append(0, np.cumsum(self._tokens.is_word))
+        words_before = self._tokens.words_before
         quotes = discourse.quotes
         self._n_words = (
             words_before[self._graph.end_token[quotes]] - words_before[self._graph.start_token[quotes]]

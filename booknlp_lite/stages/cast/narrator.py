@@ -105,13 +105,11 @@ def _is_signature(discourse: Discourse) -> Bools:
     """
     graph, tokens = discourse.graph, discourse.tokens
     start, end = graph.start_token, graph.end_token
-    n_words, n_closes = (
-        np.append(0, np.cumsum(found))
-        for found in (tokens.is_word, tokens.where(lambda w: bare(w) in _CLOSES))
-    )
-    is_last = n_words[np.searchsorted(tokens.paragraph_id, discourse.paragraph, "right")] == n_words[end]
+    paragraph_end = np.searchsorted(tokens.paragraph_id, discourse.paragraph, "right")
+    is_last = tokens.words_before[paragraph_end] == tokens.words_before[end]
     is_alone = discourse.paragraph_words == end - start
     is_set_off = np.append(False, tokens.among({","}) | tokens.where(is_dash))[start]
+    n_closes = np.append(0, np.cumsum(tokens.where(lambda word: bare(word) in _CLOSES)))
     n_near = n_closes[start] - n_closes[(start - _LONGEST_CLOSE).clip(min=0)]
     opens = np.append(tokens.among({",", ":", "!", "?"}), False)[end]
     is_signed = np.where(is_alone, n_near >= 1, is_last & is_set_off & (n_near >= 2))

@@ -117,7 +117,8 @@ def _named(group: list[int], names: Names) -> Character:
     aliases = tuple(spelling for spelling, _ in spellings.most_common())
     if not group:
         return Character(name="")
-    usual = names.names[max(group, key=lambda name: names.count[name])]
+    commonest = max(group, key=lambda name: names.count[name])
+    usual = names.names[commonest]
     fuller = [
         name
         for name in group
@@ -126,7 +127,7 @@ def _named(group: list[int], names: Names) -> Character:
         and set(usual.words) < set(names.names[name].words)
         and names.count[name] >= 2
         and (
-            names.count[name] >= _COMMON_SHARE * names.count[group].max()
+            names.count[name] >= _COMMON_SHARE * names.count[commonest]
             or all(names.n_with_word[word] > 1 for word in names.names[name].words)
         )
     ]

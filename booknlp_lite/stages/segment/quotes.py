@@ -56,8 +56,7 @@ def find_quotes(tokens: Tokens) -> Ints:
         else:
             quotes.extend(_between_marks(tokens, marks.get(paragraph, []), start, end, uses_single))
     spans = np.array(quotes, np.int32).reshape(-1, 2)
-    words_before = np.concatenate([[0], np.cumsum(tokens.is_word)])
-    return spans[words_before[spans[:, 1]] > words_before[spans[:, 0]]]
+    return spans[tokens.words_before[spans[:, 1]] > tokens.words_before[spans[:, 0]]]
 
 
 def _read_mark(tokens: Tokens, token: int) -> Mark:
