@@ -15,8 +15,8 @@ from typing import Any
 import booknlp_lite
 from booknlp_lite.api import annotate, load_pipeline
 from booknlp_lite.errors import BadInput, BookNLPError
-from booknlp_lite.export.booknlp import Options, write_files
 from booknlp_lite.interop.booknlp_format import GENDER_CATEGORIES
+from booknlp_lite.interop.writer import Options, write_files
 
 ALL_STEPS = "entity,quote,supersense,event,coref"
 

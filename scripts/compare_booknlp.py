@@ -21,15 +21,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from booknlp_lite.api import Book, annotate, load_book
-from booknlp_lite.export.booknlp import Options
-from booknlp_lite.export.booknlp.characters import book_entries
-from booknlp_lite.export.booknlp.lists import ListRules
-from booknlp_lite.export.booknlp.view import make_view
+from booknlp_lite.book.parse import Parse, to_spacy
+from booknlp_lite.book.parse.to_spacy import RENAMED
 from booknlp_lite.interop.booknlp_format import GENDER_CATEGORIES, ROLES
 from booknlp_lite.interop.importer.files import beside, read_output
 from booknlp_lite.interop.importer.locating import locate_tokens
-from booknlp_lite.interop.parse import Parse, to_spacy
-from booknlp_lite.interop.parse.to_spacy import RENAMED
+from booknlp_lite.interop.writer import Options
+from booknlp_lite.interop.writer.characters import book_entries
+from booknlp_lite.interop.writer.lists import ListRules
+from booknlp_lite.interop.writer.view import make_view
 
 LIST_LABELS = ("nsubj", "nsubjpass", "dobj", "poss", "agent", "attr", "acomp", "conj")
 N_CHARACTERS = 6

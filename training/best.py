@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from booknlp_lite.nn.learning.examples import Example, Pack, short_parts, write_pack
+from booknlp_lite.nn.learning.loop import Schedule
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.passage import ROW_TOKENS
 from booknlp_lite.nn.weights import dequantize
-from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
-from booknlp_lite.train.loop import Schedule
 from training.corpora import pdnc
 from training.encoding import encode_novel, encode_pack
 from training.folds import only_linker, without_fold

@@ -4,15 +4,15 @@ import numpy as np
 
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.text import Ints, covering
+from booknlp_lite.nn.learning.examples import UNKNOWN
 from booknlp_lite.nn.nodes import NOM, PERSON, QUOTE
-from booknlp_lite.stages.analysis import Analysis
 from booknlp_lite.stages.cast.descriptions import description_of, follow_pointers
 from booknlp_lite.stages.cast.given import name_in
 from booknlp_lite.stages.cast.names import find_names
-from booknlp_lite.stages.syntax import Syntax
-from booknlp_lite.train.examples import UNKNOWN
-from booknlp_lite.train.rankers import NOBODY, LabelledBook
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.syntax import Syntax
 from training.corpora import litbank, pdnc
+from training.fitting import NOBODY, LabelledBook
 
 _LEAST_USES = 6  # A name used this often, and in no row of a labelled cast, is one more person's.
 

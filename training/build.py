@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from booknlp_lite.nn.learning.examples import Pack
+from booknlp_lite.nn.learning.scoring import vectors_of
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.preparing import prepare
-from booknlp_lite.train.examples import Pack
-from booknlp_lite.train.scoring import vectors_of
 from training.best import train_best
 from training.pack import build_pack
 from training.rankers import add_rankers

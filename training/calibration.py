@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from booknlp_lite.nn.learning.examples import Pack
 from booknlp_lite.nn.modules.encoder import BalancedLinear, FrozenEncoder
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.passage import PieceCutter
-from booknlp_lite.train.examples import Pack
 
 Sample = tuple[Tensor, Tensor]  # The encoder's pieces and flags.
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from booknlp_lite.nn.learning.examples import Example, Pack, short_parts
+from booknlp_lite.nn.learning.loop import Schedule
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.train.examples import Example, Pack, short_parts
-from booknlp_lite.train.loop import Schedule
 from training.best import trained_so_far
 from training.corpora import pdnc
 from training.corpora.gold import SHORT_TOKENS

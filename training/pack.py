@@ -13,8 +13,8 @@ from huggingface_hub import snapshot_download
 
 from booknlp_lite.nn.config import Config, Labels
 from booknlp_lite.nn.hub import HUB_WEIGHTS, MINILM, ROBERTA, HubEncoder, hub_weights
+from booknlp_lite.nn.learning.examples import Example, Pack, part_of, write_pack
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.train.examples import Example, Pack, part_of, write_pack
 from training.calibration import calibrated, sample_windows
 from training.corpora import litbank, pdnc, semcor, ud
 from training.corpora.gold import SHORT_TOKENS

@@ -11,11 +11,11 @@ from safetensors.numpy import save
 from booknlp_lite.nn.model import RANKERS, TOKENIZER, WEIGHTS, read_manifest, write_manifest
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.pipeline import Pipeline
-from booknlp_lite.stages.network import Link
-from booknlp_lite.train.rankers import LabelledBook, fit_cast_rankers, fit_rankers
+from booknlp_lite.stages.tagging.network import Link
 from training.books import from_cast, from_litbank, from_pdnc
 from training.corpora import casts, litbank, pdnc
 from training.encoding import StoredVectors
+from training.fitting import LabelledBook, fit_cast_rankers, fit_rankers
 from training.folds import fold_of, only_linker
 from training.steps import predictor_of
 

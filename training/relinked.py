@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
+from booknlp_lite.nn.learning.examples import Pack
+from booknlp_lite.nn.learning.loop import Schedule
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.train.examples import Pack
-from booknlp_lite.train.loop import Schedule
 from training.best import trained_so_far
 from training.corpora import pdnc
 from training.distilled import train_distilled

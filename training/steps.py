@@ -12,15 +12,15 @@ from safetensors.numpy import save
 
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.config import Config
+from booknlp_lite.nn.learning.batches import Batches
+from booknlp_lite.nn.learning.examples import Example, Pack
+from booknlp_lite.nn.learning.loop import Schedule, fit
+from booknlp_lite.nn.learning.scoring import score_examples
 from booknlp_lite.nn.model import RANKERS
 from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
-from booknlp_lite.train.batches import Batches
-from booknlp_lite.train.examples import Example, Pack
-from booknlp_lite.train.loop import Schedule, fit
-from booknlp_lite.train.scoring import score_examples
 
 Mix = list[tuple[Sequence[Example], float]]  # Each corpus, and how many of its passages a batch holds.
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from booknlp_lite.nn.learning.examples import Pack
+from booknlp_lite.nn.learning.loop import Schedule
 from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.train.examples import Pack
-from booknlp_lite.train.loop import Schedule
 from training.steps import Mix, report, start, train
 
 SUPERVISED = "supervised.safetensors"

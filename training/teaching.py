@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.learning.distil import link_layers, tag_layers
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example, Pack, part_of
+from booknlp_lite.nn.learning.scoring import vectors_of
 from booknlp_lite.nn.nodes import FORMS, PRON
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import Predictor, Tags
 from booknlp_lite.pipeline.pipeline import one_by_one
 from booknlp_lite.pipeline.plan import tagging_stages
-from booknlp_lite.stages.network import chunks_of
-from booknlp_lite.stages.syntax import Syntax
-from booknlp_lite.train.distil import link_layers, tag_layers
-from booknlp_lite.train.examples import UNKNOWN, Example, Pack, part_of
-from booknlp_lite.train.scoring import vectors_of
+from booknlp_lite.stages.state.syntax import Syntax
+from booknlp_lite.stages.tagging.network import chunks_of
 from training.books import matching_rows
 from training.corpora import pdnc
 from training.encoding import StoredVectors

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from booknlp_lite.train.batches import entity_tags
-from booknlp_lite.train.examples import Example, Pack
+from booknlp_lite.nn.learning.batches import entity_tags
+from booknlp_lite.nn.learning.examples import Example, Pack
 
 _N_PASSAGES, _TOKENS_EACH = 36, 300
 _N_FOLDS = 4

@@ -24,8 +24,8 @@ from booknlp_lite.annotation.record import (
     chosen_layers,
 )
 from booknlp_lite.errors import BadInput, BadOutput
-from booknlp_lite.export.names import file_stems
-from booknlp_lite.saving import replacing
+from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.names import file_stems
 from booknlp_lite.store import Snapshot
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")

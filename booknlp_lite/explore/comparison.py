@@ -13,7 +13,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, one_column, require_positive
 from booknlp_lite.explore.matrix import DocumentTerms, count_terms
 from booknlp_lite.explore.words import choose
-from booknlp_lite.report.figures import COLOURS, label, new_figure, styled
+from booknlp_lite.figures import COLOURS, label, new_figure, styled
 
 _TERMS, _MIN_BOOKS, _BARS, _PANELS = 10_000, 5, 15, 6
 _ALL_PAIRS_UP_TO = 6  # With more groups, each is set against the rest.

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from booknlp_lite import __version__
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.words import Words
+from booknlp_lite.figures import save_figure
+from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.tables import check_table_path, write_table
 from booknlp_lite.measures import Selection
-from booknlp_lite.measures.saving import check_table_path, write_table
-from booknlp_lite.report.figures import save_figure
-from booknlp_lite.saving import replacing
 
 
 @dataclass(frozen=True, kw_only=True)

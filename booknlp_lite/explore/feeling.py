@@ -13,9 +13,9 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.explore.words import CONTENT, choose, each_books_words
+from booknlp_lite.figures import draw_band, narrative_axis, new_figure, styled
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import read_grids
-from booknlp_lite.report.figures import draw_band, narrative_axis, new_figure, styled
 
 LIMITS = (
     "A word list cannot hear irony or context, and scores words by today's use. A character's score is that "

@@ -12,7 +12,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude
 from booknlp_lite.explore.matrix import DocumentTerms, count_terms
 from booknlp_lite.explore.words import choose
-from booknlp_lite.report.figures import draw_band, label, new_figure, styled
+from booknlp_lite.figures import draw_band, label, new_figure, styled
 
 _LINES = 8
 

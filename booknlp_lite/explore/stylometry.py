@@ -14,8 +14,8 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.explore.matrix import count_terms
 from booknlp_lite.explore.words import choose
+from booknlp_lite.figures import label, new_figure, series_style, styled
 from booknlp_lite.measures import Selection
-from booknlp_lite.report.figures import label, new_figure, series_style, styled
 
 _FUNCTION_TAGS = ("ADP", "ADV", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 # These tell who narrates and about whom, which changes between one author's books (Hoover 2004).

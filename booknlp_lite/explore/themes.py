@@ -15,8 +15,8 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.explore.matrix import count_terms
 from booknlp_lite.explore.words import CONTENT, choose
+from booknlp_lite.figures import draw_band, label, new_figure, styled
 from booknlp_lite.measures import Selection
-from booknlp_lite.report.figures import draw_band, label, new_figure, styled
 
 _TERMS, _STRETCHES, _PANELS = 5_000, 10, 24
 

@@ -15,7 +15,7 @@ from booknlp_lite.explore.exploration import Exploration, conclude, require_posi
 from booknlp_lite.explore.frequency import find_terms, plain_words
 from booknlp_lite.explore.matrix import count_terms
 from booknlp_lite.explore.words import CONTENT, choose
-from booknlp_lite.report.figures import label
+from booknlp_lite.figures import label
 
 _WINDOW_WORDS, _TERMS, _DIMENSIONS, _UNASKED = 20, 10_000, 100, 200
 _ENOUGH_WORDS = 1_000_000

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from booknlp_lite.errors import BadInput
-from booknlp_lite.measures.saving import write_table
+from booknlp_lite.files.tables import write_table
 from booknlp_lite.readers.cast_file import FORMAT_VERSION
 from booknlp_lite.store import read_table
 

@@ -8,11 +8,11 @@ import networkx as nx
 from lxml import etree
 
 from booknlp_lite.errors import BadInput, BadOutput
-from booknlp_lite.export.names import file_stems
+from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.names import file_stems
 from booknlp_lite.measures.book_tables import each_book
 from booknlp_lite.measures.graphs import KINDS, build_graph
 from booknlp_lite.measures.structure import node_measures
-from booknlp_lite.saving import replacing
 from booknlp_lite.store import Snapshot
 
 _GRAPHML, _YED = "{http://graphml.graphdrawing.org/xmlns}", "http://www.yworks.com/xml/graphml"

@@ -20,7 +20,7 @@ class Component:
 
     def __call__(self, doc: Doc) -> Doc:
         from booknlp_lite.api import annotate
-        from booknlp_lite.interop.spacy_doc import carry_over, to_doc
+        from booknlp_lite.api.spacy_doc import carry_over, to_doc
 
         text = doc.text
         if not any(map(str.isalpha, text)):  # An empty row in `nlp.pipe` is no error in spaCy.

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from booknlp_lite.errors import BadInput
-from booknlp_lite.measures.saving import write_table
+from booknlp_lite.files.tables import write_table
 from booknlp_lite.measures.selection import Selection
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import Grid, read_grids

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from booknlp_lite.errors import BadInput
+from booknlp_lite.files.tables import write_table
 from booknlp_lite.measures.bootstrap import Bootstrap
-from booknlp_lite.measures.saving import write_table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from booknlp_lite import store
 from booknlp_lite.errors import BadInput
-from booknlp_lite.measures.saving import check_table_path, write_table
+from booknlp_lite.files.tables import check_table_path, write_table
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 _BATCH_ROWS = 20_000

@@ -9,6 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from booknlp_lite.errors import BadModel, BadOutput
+from booknlp_lite.files.atomic import replacing
 from booknlp_lite.nn.hub import HUB_WEIGHTS, ROBERTA, stored_hub_weights
 from booknlp_lite.nn.model import (
     MANIFEST,
@@ -20,7 +21,6 @@ from booknlp_lite.nn.model import (
     read_manifest,
 )
 from booknlp_lite.nn.weights import in_full_precision
-from booknlp_lite.saving import replacing
 
 OWN_WEIGHTS = "adapters.safetensors"  # All but the hub's.
 _LOCK = ".preparing"

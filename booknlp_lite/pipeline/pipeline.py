@@ -17,12 +17,12 @@ from booknlp_lite.nn.predictor import Runtime, T
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.pipeline.token_rows import TokenRows
-from booknlp_lite.stages.analysis import Analysis
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.graph import Graph
-from booknlp_lite.stages.network import chunks_of
 from booknlp_lite.stages.segment.chunks import Segments, segment
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Stage
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.graph import Graph
+from booknlp_lite.stages.tagging.network import chunks_of
 
 Progress = Callable[[int], None]
 _CHUNKS_PER_BATCH = 32  # Of token rows.

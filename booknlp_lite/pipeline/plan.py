@@ -6,17 +6,17 @@ from booknlp_lite.book.text import Floats
 from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.stages.cast.stage import FindCast
-from booknlp_lite.stages.chains import ChainMentions
-from booknlp_lite.stages.mending import MendMentions
-from booknlp_lite.stages.network import Encode, Link, Tag
-from booknlp_lite.stages.phrases import FitMentions
-from booknlp_lite.stages.ranker import Ranker
+from booknlp_lite.stages.describe.roles import FindRoles
+from booknlp_lite.stages.resolve.chains import ChainMentions
 from booknlp_lite.stages.resolve.mentions import RankMentions
 from booknlp_lite.stages.resolve.ranking import RankingStage
 from booknlp_lite.stages.resolve.settle import SettleCast
 from booknlp_lite.stages.resolve.speakers import RankAddressees, RankSpeakers
-from booknlp_lite.stages.roles import FindRoles
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer, Stage
+from booknlp_lite.stages.state.ranker import Ranker
+from booknlp_lite.stages.tagging.mending import MendMentions
+from booknlp_lite.stages.tagging.network import Encode, Link, Tag
+from booknlp_lite.stages.tagging.phrases import FitMentions
 
 # Speakers depend on pronouns and pronouns on speakers, so they take turns. Each pass has its own weights.
 PASSES: dict[str, type[RankingStage]] = {

@@ -9,9 +9,9 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.nodes import FORMS
-from booknlp_lite.stages.analysis import Analysis
+from booknlp_lite.stages.describe.roles import AGENT, PATIENT, is_negated
 from booknlp_lite.stages.resolve.evidence import Occurrences
-from booknlp_lite.stages.roles import AGENT, PATIENT, is_negated
+from booknlp_lite.stages.state.analysis import Analysis
 
 Columns = dict[str, Any]
 EVENT_THRESHOLD = 0.5

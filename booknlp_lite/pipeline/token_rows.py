@@ -12,7 +12,7 @@ from booknlp_lite.nn.lemmas import lemma_of
 from booknlp_lite.nn.passage import form_of
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk
-from booknlp_lite.stages.syntax import Syntax
+from booknlp_lite.stages.state.syntax import Syntax
 
 
 class TokenRows:

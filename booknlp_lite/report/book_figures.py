@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
+from booknlp_lite.figures import COLOURS, label, narrative_axis, new_figure, series_style, styled
 from booknlp_lite.measures.graphs import build_graph
-from booknlp_lite.report.figures import COLOURS, label, narrative_axis, new_figure, series_style, styled
 from booknlp_lite.report.story import Story
 
 _ROWS, _STRETCHES = 12, 50

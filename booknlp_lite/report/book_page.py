@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from booknlp_lite.book.schema import ROLES
+from booknlp_lite.figures import publish
 from booknlp_lite.measures.gender import counted_characters
 from booknlp_lite.report.book_figures import event_curve, network, presence
-from booknlp_lite.report.figures import publish
 from booknlp_lite.report.pages import PAGE, write_page
 from booknlp_lite.report.reader import reader_data
 from booknlp_lite.report.story import DOUBTFUL_BELOW, read_story

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from booknlp_lite.figures import draw_band, new_figure, publish, styled
 from booknlp_lite.measures import Result, measure_events, measure_gender
-from booknlp_lite.report.figures import draw_band, new_figure, publish, styled
 from booknlp_lite.report.pages import FIGURES_FOLDER, PAGE, book_folder, records, write_page
 from booknlp_lite.store import Snapshot
 

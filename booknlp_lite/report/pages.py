@@ -12,8 +12,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from booknlp_lite import __version__
+from booknlp_lite.files.atomic import replacing
 from booknlp_lite.report.story import passages_link
-from booknlp_lite.saving import replacing
 
 BOOKS_FOLDER, FIGURES_FOLDER, PAGE = "pages", "figures", "index.html"
 

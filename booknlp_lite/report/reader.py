@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from booknlp_lite.report.figures import label
+from booknlp_lite.figures import label
 from booknlp_lite.report.story import DOUBTFUL_BELOW, Story
 
 _SECTION_TOKENS = 12_000  # A longer chapter, or a book without headings, is shown in parts.

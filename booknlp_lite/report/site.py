@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.files.atomic import replacing
 from booknlp_lite.report import book_page, overview
 from booknlp_lite.report.pages import BOOKS_FOLDER, FIGURES_FOLDER, PAGE, book_folder
-from booknlp_lite.saving import replacing
 from booknlp_lite.store import Snapshot
 
 _MARKER = "booknlp-lite-report.json"

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from booknlp_lite.report.figures import label, narrative_axis, new_figure, series_style, styled
+from booknlp_lite.figures import label, narrative_axis, new_figure, series_style, styled
 from booknlp_lite.report.story import Scene, Story
 
 _CHARACTERS, _STRETCHES = 8, 20

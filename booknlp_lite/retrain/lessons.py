@@ -22,13 +22,13 @@ from booknlp_lite.annotation.record import (
 )
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.config import Labels
+from booknlp_lite.nn.learning.distil import labelled_by
+from booknlp_lite.nn.learning.examples import LOGIT_STEPS, UNKNOWN, Example
 from booknlp_lite.nn.lemmas import script_of
 from booknlp_lite.nn.nodes import FORMS, PERSON, POINTER, SAME, Trait, head_of, nodes_of
 from booknlp_lite.nn.passage import Passage, form_of
 from booknlp_lite.nn.predictor import InParallel, Predictor, Tags
 from booknlp_lite.retrain.alignment import Aligned
-from booknlp_lite.train.distil import labelled_by
-from booknlp_lite.train.examples import LOGIT_STEPS, UNKNOWN, Example
 
 EXAMPLE_TOKENS = (
     1024  # Half of what the linker sees at run time: a small project needs steps more than reach.

@@ -11,11 +11,11 @@ from typing import Any
 
 from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
 from booknlp_lite.book.document import Document
+from booknlp_lite.nn.learning.distil import labelled_by
+from booknlp_lite.nn.learning.examples import Example
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
-from booknlp_lite.train.distil import labelled_by
-from booknlp_lite.train.examples import Example
 
 _SCENES = Path(__file__).with_name("scenes.txt")
 _RUNS, _RUN_PARAGRAPHS, _KEPT_SHARE = 3, 14, 0.8

@@ -12,6 +12,10 @@ from safetensors.numpy import load_file as load_arrays
 from safetensors.torch import load_file, save_file
 
 from booknlp_lite.annotation.scores import main_scores, scores_of
+from booknlp_lite.files.atomic import replacing
+from booknlp_lite.nn.learning.batches import Batch, Batches
+from booknlp_lite.nn.learning.examples import Example
+from booknlp_lite.nn.learning.loop import Schedule, fit
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
@@ -21,10 +25,6 @@ from booknlp_lite.retrain.alignment import Aligned
 from booknlp_lite.retrain.evaluation import compared
 from booknlp_lite.retrain.lessons import EXAMPLE_TOKENS
 from booknlp_lite.retrain.recipe import Recipe
-from booknlp_lite.saving import replacing
-from booknlp_lite.train.batches import Batch, Batches
-from booknlp_lite.train.examples import Example
-from booknlp_lite.train.loop import Schedule, fit
 
 _LAST, _BEST = "last/", "best/"
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, ClassVar
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import InParallel, Tags
-from booknlp_lite.stages.graph import Graph
 from booknlp_lite.stages.segment.chunks import Segments
+from booknlp_lite.stages.state.graph import Graph
 
 if TYPE_CHECKING:
-    from booknlp_lite.stages.analysis import Analysis
+    from booknlp_lite.stages.state.analysis import Analysis
 
 
 class Layer(Enum):

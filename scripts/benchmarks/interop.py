@@ -6,8 +6,8 @@ from pathlib import Path
 
 from booknlp_lite import store
 from booknlp_lite.api import annotate
-from booknlp_lite.export.booknlp import export_booknlp
 from booknlp_lite.interop.importer import import_booknlp
+from booknlp_lite.interop.writer import export_booknlp
 from booknlp_lite.readers import SAMPLE, Reading
 
 

@@ -9,8 +9,8 @@ from booknlp_lite import api, booknlp, store
 from booknlp_lite.booknlp import ALL_STEPS, BookNLP
 from booknlp_lite.cli import app
 from booknlp_lite.errors import BadInput, BadOutput
-from booknlp_lite.export.booknlp import Options, export_booknlp, write_files
-from booknlp_lite.export.names import file_stems
+from booknlp_lite.files.names import file_stems
+from booknlp_lite.interop.writer import Options, export_booknlp, write_files
 
 EXTENSIONS = ["book", "book.html", "entities", "quotes", "supersense", "tokens"]
 

@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 from booknlp_lite import api, store
 from booknlp_lite.cli import app
 from booknlp_lite.errors import UnreadableBook
-from booknlp_lite.export.booknlp import Options, write_files
 from booknlp_lite.interop.importer import import_booknlp
 from booknlp_lite.interop.importer.cast import find_cast
 from booknlp_lite.interop.importer.files import ListedWord, Output
 from booknlp_lite.interop.importer.locating import locate_tokens
+from booknlp_lite.interop.writer import Options, write_files
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from booknlp_lite import __version__
-from booknlp_lite.export.names import file_stems
+from booknlp_lite.files.names import file_stems
 from scripts.check_install import AWKWARD, ROOT, call, read_only, run_main_job
 
 

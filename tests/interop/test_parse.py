@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from booknlp_lite.interop.parse import to_spacy, to_universal
-from booknlp_lite.interop.parse.to_spacy import LABELS
+from booknlp_lite.book.parse import to_spacy, to_universal
+from booknlp_lite.book.parse.to_spacy import LABELS
 
 # A sentence in UD, and each word's label and head in spaCy's scheme.
 PAIRS = {

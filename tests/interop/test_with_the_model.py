@@ -9,9 +9,9 @@ import pytest
 from booknlp_lite import annotate, api, read_table, run
 from booknlp_lite.booknlp import ALL_STEPS, BookNLP
 from booknlp_lite.errors import BadInput
-from booknlp_lite.export.booknlp import export_booknlp
 from booknlp_lite.interop import spacy_component  # noqa: F401  An install's entry point imports it.
 from booknlp_lite.interop.importer import import_booknlp
+from booknlp_lite.interop.writer import export_booknlp
 from booknlp_lite.measures import measure_events, measure_gender
 from booknlp_lite.readers import SAMPLE
 

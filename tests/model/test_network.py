@@ -9,6 +9,11 @@ import torch
 from safetensors.numpy import load_file
 
 from booknlp_lite.book.document import Document
+from booknlp_lite.nn.learning import loop
+from booknlp_lite.nn.learning.batches import Batches
+from booknlp_lite.nn.learning.distil import labelled_by
+from booknlp_lite.nn.learning.examples import Example, Pack, short_parts, write_pack
+from booknlp_lite.nn.learning.losses import chain_loss, losses
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, model_folder
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.nodes import Trait
@@ -16,11 +21,6 @@ from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
-from booknlp_lite.train import loop
-from booknlp_lite.train.batches import Batches
-from booknlp_lite.train.distil import labelled_by
-from booknlp_lite.train.examples import Example, Pack, short_parts, write_pack
-from booknlp_lite.train.losses import chain_loss, losses
 from training.folds import fold_of, only_linker, without_fold
 
 FOLDER = model_folder("fast")

@@ -8,8 +8,8 @@ import pytest
 from booknlp_lite.book.cast import Character
 from booknlp_lite.book.document import Document
 from booknlp_lite.readers import SAMPLE
-from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.resolve.settle import SettleCast
+from booknlp_lite.stages.state.beliefs import Beliefs
 
 
 def speakers(book):

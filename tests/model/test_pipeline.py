@@ -13,8 +13,8 @@ from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.errors import BadInput, BadModel
 from booknlp_lite.nn.model import MANIFEST, WEIGHTS, model_folder
 from booknlp_lite.readers import SAMPLE
-from booknlp_lite.stages.network import Encode, Link
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer
+from booknlp_lite.stages.tagging.network import Encode, Link
 from scripts.write_table_reference import PAGE, table_reference
 
 STORY = SAMPLE.read_text(encoding="utf-8")

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from booknlp_lite.train.rankers import LabelledBook
+from training.fitting import LabelledBook
 
 
 def test_rankers_are_not_blamed_for_a_split_or_a_merge():

@@ -5,13 +5,13 @@ import pytest
 
 from booknlp_lite.annotation.record import Mention, Word, annotated
 from booknlp_lite.errors import BadInput
+from booknlp_lite.nn.learning.distil import labelled_by
+from booknlp_lite.nn.learning.examples import Example
 from booknlp_lite.nn.nodes import POINTER, SAME, nodes_of
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.lessons import lessons
 from booknlp_lite.retrain.rehearsal import rehearsal
 from booknlp_lite.retrain.split import split
-from booknlp_lite.train.distil import labelled_by
-from booknlp_lite.train.examples import Example
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from booknlp_lite.stages.beliefs import WIDTH, Beliefs
 from booknlp_lite.stages.resolve.evidence import Occurrences
+from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
 
 
 def test_summed_beliefs_are_each_row_s_largest_totals():

@@ -1,7 +1,7 @@
 import numpy as np
 
-from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.resolve.habits import Habits
+from booknlp_lite.stages.state.beliefs import Beliefs
 
 
 def spoken_by(speakers):

@@ -6,9 +6,9 @@ import pytest
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.schema import ROLES
 from booknlp_lite.nn.config import Labels
-from booknlp_lite.stages.roles import role_triples
+from booknlp_lite.stages.describe.roles import role_triples
 from booknlp_lite.stages.segment.tokens import tokenize
-from booknlp_lite.stages.syntax import Syntax
+from booknlp_lite.stages.state.syntax import Syntax
 
 
 @pytest.mark.parametrize(

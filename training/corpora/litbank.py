@@ -12,9 +12,9 @@ import numpy as np
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import PRONOUNS, bare
 from booknlp_lite.book.text import Floats, Ints, covering
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example
 from booknlp_lite.nn.nodes import FORMS, GENDERS
 from booknlp_lite.stages.segment.chunks import Segments, given_segments
-from booknlp_lite.train.examples import UNKNOWN, Example
 from training.corpora.gold import Split, lay_out, one_hot, usual_gap
 
 ENTITY_TYPES = ["PER", "FAC", "GPE", "LOC", "VEH", "ORG"]

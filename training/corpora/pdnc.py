@@ -14,10 +14,10 @@ from booknlp_lite.book.cast import BookCast, CastRow
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import DOUBLE_MARKS, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, TITLES, bare
 from booknlp_lite.book.text import Bools, Ints, Tokens, runs
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example
 from booknlp_lite.nn.nodes import GENDERS, PERSON
 from booknlp_lite.stages.segment.chunks import Segments, segment
 from booknlp_lite.stages.segment.tokens import tokenize
-from booknlp_lite.train.examples import UNKNOWN, Example
 from training.corpora.gold import PASSAGE_TOKENS, Split, one_hot
 
 HELD_OUT = {

@@ -9,8 +9,8 @@ import numpy as np
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
+from booknlp_lite.nn.learning.examples import Example
 from booknlp_lite.stages.segment.chunks import Segments
-from booknlp_lite.train.examples import Example
 from training.corpora.gold import PASSAGE_TOKENS, Split, lay_out, usual_gap
 
 _ELEMENT = re.compile(r"<(p|s) |<(?:wf|punc)([^>]*)>([^<]+)<")

@@ -10,10 +10,10 @@ import numpy as np
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.nn.config import Labels
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example
 from booknlp_lite.nn.lemmas import script_of
 from booknlp_lite.nn.passage import form_of
 from booknlp_lite.stages.segment.chunks import Segments
-from booknlp_lite.train.examples import UNKNOWN, Example
 from training.corpora.gold import PASSAGE_TOKENS, Split, lay_out
 
 NON_COMMERCIAL_GENRES = ("fiction", "essay", "letter", "podcast", "whow")

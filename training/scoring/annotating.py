@@ -9,9 +9,9 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.predictor import InParallel
 from booknlp_lite.pipeline import Pipeline
-from booknlp_lite.stages.network import GivenMentions, Link
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import BookStage, Chunk, ChunkStage
+from booknlp_lite.stages.tagging.network import GivenMentions, Link
 
 
 class _ReadOnce(ChunkStage):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scorch.scores import conll2012
 
+from booknlp_lite.nn.learning.scoring import Tally
 from booknlp_lite.pipeline import Pipeline
-from booknlp_lite.stages.roles import role_triples
-from booknlp_lite.train.scoring import Tally
+from booknlp_lite.stages.describe.roles import role_triples
 from training.corpora import litbank
 from training.corpora.gold import Split
 from training.scoring.annotating import tables_of

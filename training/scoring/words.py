@@ -8,10 +8,10 @@ import pandas as pd
 
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.decode import spans_of
+from booknlp_lite.nn.learning.scoring import Tally
 from booknlp_lite.pipeline import Pipeline
-from booknlp_lite.stages.roles import role_triples
-from booknlp_lite.stages.syntax import Syntax
-from booknlp_lite.train.scoring import Tally
+from booknlp_lite.stages.describe.roles import role_triples
+from booknlp_lite.stages.state.syntax import Syntax
 from training.corpora import semcor, ud
 from training.corpora.gold import Split
 from training.scoring.annotating import tables_of

@@ -21,7 +21,7 @@ def export_booknlp(
     book: Annotated[list[str] | None, Option(metavar="ID", help="Only this book. May be repeated.")] = None,
 ) -> None:
     """BookNLP's .tokens, .entities, .quotes, .supersense, .book and .book.html, for each book."""
-    from booknlp_lite.export.booknlp import export_booknlp
+    from booknlp_lite.interop.writer import export_booknlp
 
     n_books = export_booknlp(out, folder, book_ids=book or None)
     typer.echo(f"Books written in BookNLP's format: {n_books:,}")

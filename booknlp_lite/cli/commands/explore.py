@@ -135,8 +135,8 @@ def sentiment(
 
 def _run(context: Context) -> None:
     from booknlp_lite import explore
+    from booknlp_lite.files.tables import check_table_path
     from booknlp_lite.measures.display import table_text
-    from booknlp_lite.measures.saving import check_table_path
 
     name = str(context.info_name)
     options = {option: value for option, value in context.params.items() if value is not None}

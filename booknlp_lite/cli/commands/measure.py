@@ -71,7 +71,7 @@ class _Shared:
 
     def run(self, measure: Callable[..., "Result"], details: dict[str, Path | None], **own: Any) -> "Result":
         """Measure, show and save. `details` says where each of the result's details goes, if anywhere."""
-        from booknlp_lite.measures.saving import check_table_path
+        from booknlp_lite.files.tables import check_table_path
 
         # Differences come last: a single group has none, and that should cost no other file.
         asked = {"output": self.output, "per_book": self.per_book, **details, "differences": self.differences}

@@ -116,8 +116,8 @@ def evaluate(
 ) -> None:
     """Score a model on annotations, by type and by gender, and list its errors."""
     from booknlp_lite.annotation.scores import scores_text
+    from booknlp_lite.files.tables import check_table_path, write_table
     from booknlp_lite.measures.display import table_text
-    from booknlp_lite.measures.saving import check_table_path, write_table
     from booknlp_lite.retrain import evaluate
 
     for path in filter(None, (scores, errors)):

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from booknlp_lite.api import annotate
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.parse import to_universal
 from booknlp_lite.book.schema import TOKENS
 from booknlp_lite.book.text import Ints, run_ids, starts_run
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.interop.importer.files import Output, beside
 from booknlp_lite.interop.importer.locating import locate_tokens
-from booknlp_lite.interop.parse import to_universal
 from booknlp_lite.readers import About, Reading, read_book
 from booknlp_lite.readers.files import MAX_TEXT_BYTES, Refusal, naming
 from booknlp_lite.stages.segment.layout import chapter_starts

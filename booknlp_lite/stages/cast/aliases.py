@@ -16,8 +16,8 @@ from booknlp_lite.book.english import RANKS
 from booknlp_lite.book.text import Ints
 from booknlp_lite.stages.cast.encounters import Encounters
 from booknlp_lite.stages.cast.names import Name, Names
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.ranker import Questions
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.ranker import Questions
 
 _MOST_NAMESAKES = 24  # Names compared for each word, the most frequent first.
 _OF_WIVES = {"mrs", "lady"}

@@ -7,8 +7,8 @@ import numpy as np
 from booknlp_lite.book.english import AFTER_A_HEAD, word_set
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.nodes import QUOTE
-from booknlp_lite.stages.beliefs import Beliefs
-from booknlp_lite.stages.discourse import Discourse
+from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.state.discourse import Discourse
 
 # These fit anyone, so they stand for one person only within a scene.
 _GENERAL = word_set(

@@ -9,8 +9,8 @@ import numpy as np
 from booknlp_lite.book.english import NO_KIN
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.stages.cast.descriptions import follow_pointers
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.graph import REACH, probability_of
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.graph import REACH, probability_of
 
 _N_SECTIONS = 12
 

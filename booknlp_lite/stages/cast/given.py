@@ -12,8 +12,8 @@ from booknlp_lite.book.text import Ints
 from booknlp_lite.errors import BadInput
 from booknlp_lite.stages.cast.descriptions import description_of, fits_anyone, follow_pointers
 from booknlp_lite.stages.cast.names import Name, Names, parse_name
-from booknlp_lite.stages.discourse import Discourse
 from booknlp_lite.stages.segment.tokens import tokenize
+from booknlp_lite.stages.state.discourse import Discourse
 
 _LEAST_LINK = 0.3
 

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from booknlp_lite.book.text import Ints
-from booknlp_lite.stages.ranker import Questions, Ranker
+from booknlp_lite.stages.state.ranker import Questions, Ranker
 
 MOST_MEMBERS = 24  # Compared between two groups, the most frequent first.
 _UNSCORED = -1.0  # The log-odds of a pair that nothing suggested.

@@ -9,7 +9,7 @@ from booknlp_lite.book.english import AUNT, CHILD, NIECE, NO_KIN, PARENT, RANKS,
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.stages.cast.descriptions import follow_pointers
 from booknlp_lite.stages.cast.names import Names, title_of
-from booknlp_lite.stages.discourse import Discourse
+from booknlp_lite.stages.state.discourse import Discourse
 
 CONVERSE = np.array([NO_KIN, CHILD, PARENT, SPOUSE, SIBLING, NIECE, AUNT])
 _OF_SENIORS = {"mr", "mrs", "sir", "lady", "lord", "madame", "monsieur", "squire"} | RANKS - {"cousin"}

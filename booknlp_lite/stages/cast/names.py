@@ -19,7 +19,7 @@ from booknlp_lite.book.english import (
 )
 from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import PROP
-from booknlp_lite.stages.discourse import Discourse
+from booknlp_lite.stages.state.discourse import Discourse
 
 _ONE_TITLE = {
     variant: group.split()[0]

@@ -12,8 +12,8 @@ from booknlp_lite.book.english import bare, is_dash, word_set
 from booknlp_lite.book.text import Bools, Floats, Ints, covering, run_ids, starts_run
 from booknlp_lite.nn.nodes import PROP
 from booknlp_lite.stages.cast.given import GivenCast
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.graph import REACH, probability_of
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.graph import REACH, probability_of
 
 NAMELESS = -1
 _SECTION_TOKENS = 4000

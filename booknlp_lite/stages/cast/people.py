@@ -15,8 +15,8 @@ from booknlp_lite.stages.cast.aliases import NamePairs
 from booknlp_lite.stages.cast.encounters import Encounters
 from booknlp_lite.stages.cast.grouping import MOST_MEMBERS, clash
 from booknlp_lite.stages.cast.kinship import Kin
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.ranker import Questions
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.ranker import Questions
 
 _DESCRIBED, _BY_TITLE, _BY_SURNAME, _BY_NAME = range(4)  # In a pair, the vaguer comes first.
 _MOST_RIVALS = 8  # People compared for each word.

@@ -8,8 +8,6 @@ import numpy as np
 from booknlp_lite.book.cast import Character
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.decode import sigmoid
-from booknlp_lite.stages.analysis import SHARED, Analysis
-from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.cast.aliases import NamePairs
 from booknlp_lite.stages.cast.descriptions import description_of, find_described, follow_pointers
 from booknlp_lite.stages.cast.given import GivenCast
@@ -18,9 +16,11 @@ from booknlp_lite.stages.cast.kinship import Families
 from booknlp_lite.stages.cast.names import Names, find_names
 from booknlp_lite.stages.cast.narrator import find_narration
 from booknlp_lite.stages.cast.people import PersonPairs
-from booknlp_lite.stages.discourse import Discourse
-from booknlp_lite.stages.ranker import Ranker
 from booknlp_lite.stages.stage import BookStage, Layer
+from booknlp_lite.stages.state.analysis import SHARED, Analysis
+from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.ranker import Ranker
 
 # Log-odds. Two people made one spoil both; one made two can be added up again.
 _CAUTION, _CAUTION_WITHOUT_A_WORD = 0.2, 0.9

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import as_strided
 
 from booknlp_lite.book.text import Floats, Ints, starts_run
 from booknlp_lite.nn.nodes import QUOTE
-from booknlp_lite.stages.analysis import Analysis
-from booknlp_lite.stages.beliefs import Beliefs
-from booknlp_lite.stages.graph import REACH, probability_of
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.state.graph import REACH, probability_of
 
 _BLOCK = 160  # Nodes scored together.
 _SCENE = 400  # Nodes either side from which a block draws its candidates.

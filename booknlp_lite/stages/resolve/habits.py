@@ -3,7 +3,7 @@
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.stages.beliefs import Beliefs
+from booknlp_lite.stages.state.beliefs import Beliefs
 
 _MOST_CHARACTERS = 24  # The rest say too little to have habits.
 _N_FOLDS, _STRETCH_TURNS = 4, 24

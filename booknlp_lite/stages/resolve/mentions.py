@@ -8,13 +8,13 @@ import numpy as np
 from booknlp_lite.book.english import NO_KIN
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.nodes import PROP
-from booknlp_lite.stages.analysis import SHARED, Analysis
-from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.cast.kinship import CONVERSE
-from booknlp_lite.stages.ranker import Questions, stack_features
 from booknlp_lite.stages.resolve.evidence import Evidence
 from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
 from booknlp_lite.stages.stage import Layer
+from booknlp_lite.stages.state.analysis import SHARED, Analysis
+from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.state.ranker import Questions, stack_features
 
 _N_CANDIDATES = 6
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.decode import softmax
-from booknlp_lite.stages.analysis import Analysis
-from booknlp_lite.stages.ranker import Questions, Ranker
 from booknlp_lite.stages.stage import BookStage
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.ranker import Questions, Ranker
 
 _AT_ONCE = 2048  # Questions whose features are in memory together.
 

@@ -7,11 +7,11 @@ import numpy as np
 from booknlp_lite.book.cast import Character
 from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import GENDERS, QUOTE
-from booknlp_lite.stages.analysis import Analysis
-from booknlp_lite.stages.beliefs import Beliefs
 from booknlp_lite.stages.cast.descriptions import RECURRING_MENTIONS
 from booknlp_lite.stages.cast.given import name_in
 from booknlp_lite.stages.stage import BookStage, Layer
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.beliefs import Beliefs
 
 # Below these, nobody is the better answer.
 LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.2, 0.35, 0.1, 0.5

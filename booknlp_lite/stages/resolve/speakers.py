@@ -10,14 +10,14 @@ from booknlp_lite.book.english import SPEECH_VERBS
 from booknlp_lite.book.text import Floats, Ints, run_ids
 from booknlp_lite.nn.decode import sigmoid
 from booknlp_lite.nn.nodes import QUOTE
-from booknlp_lite.stages.analysis import Analysis
-from booknlp_lite.stages.beliefs import WIDTH, Beliefs
-from booknlp_lite.stages.graph import REACH, probability_of
-from booknlp_lite.stages.ranker import Questions, stack_features
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
 from booknlp_lite.stages.resolve.habits import Habits
 from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
 from booknlp_lite.stages.stage import Layer
+from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
+from booknlp_lite.stages.state.graph import REACH, probability_of
+from booknlp_lite.stages.state.ranker import Questions, stack_features
 
 _N_CANDIDATES = 10
 

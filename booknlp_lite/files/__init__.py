@@ -1,0 +1,1 @@
+"""Writing files: atomically, as tables, and under safe names."""

@@ -1,0 +1,1 @@
+"""What the text says of each character, once who is who is settled."""

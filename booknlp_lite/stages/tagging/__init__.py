@@ -1,0 +1,1 @@
+"""The chunk stages: the network, and what mends its mentions."""
