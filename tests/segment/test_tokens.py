@@ -135,3 +135,8 @@ def test_any_text_is_cut_without_loss():
 
 def test_a_book_without_full_stops_still_has_sentences_that_the_parser_takes():
     assert np.bincount(cut("and then the rain came, " * 300).sentence_id).max() <= ROW_TOKENS
+
+
+def test_a_heading_is_the_number_and_the_title_below_it():
+    segments = cut("It began so.  Nobody knew.\n\nCHAPTER I\n\nThe Inn\n\n“Come in,” said the landlord.")
+    assert [" ".join(segments.tokens.words(*span)) for span in segments.headings] == ["", "CHAPTER I The Inn"]

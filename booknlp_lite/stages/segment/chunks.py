@@ -9,6 +9,7 @@ import numpy as np
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Bools, Ints, Tokens, covering, run_ids
 from booknlp_lite.nn.passage import Passage, case_of, flags_of, form_of
+from booknlp_lite.stages.segment.headings import heading_ranges
 from booknlp_lite.stages.segment.quotes import find_quotes
 from booknlp_lite.stages.segment.sentences import limit_sentences, sentence_starts
 from booknlp_lite.stages.segment.tokens import given_tokens, tokenize
@@ -21,6 +22,11 @@ class Segments:
     tokens: Tokens
     quotes: Ints  # (n_quotes, 2) token ranges of everything in quotation marks, spoken or not.
     starts_sentence: Bools
+
+    @cached_property
+    def headings(self) -> Ints:
+        """(n_chapters, 2) token ranges: each chapter's number and title. Empty where it has neither."""
+        return heading_ranges(self.tokens)
 
     @cached_property
     def sentence_id(self) -> Ints:
