@@ -101,7 +101,8 @@ def novel(folder: Path) -> Novel:
                 :4
             ]
             addressees[found, : len(hearers)] = hearers
-            mentions |= dict.fromkeys(_own_pronouns(tokens, start, end), speaker)
+            # PDNC hardly marks "I".
+            mentions |= {(t, t + 1): speaker for t in own_pronouns(tokens, start, end, "i")}
         if tag := _tag_subject(tokens, row["referringExpression"], spans[0]):
             mentions[tag] = speaker
         for part in zip(
@@ -134,13 +135,13 @@ def _token_range(tokens: Tokens, start_char: int, end_char: int) -> tuple[int, i
     return start, int(np.searchsorted(tokens.start_char, np.int32(end_char)))
 
 
-def _own_pronouns(tokens: Tokens, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """PDNC hardly marks "I". It is the speaker, up to any quote within the quote."""
+def own_pronouns(tokens: Tokens, start: int, end: int, person: str) -> Iterator[int]:
+    """The tokens of a speech that are some case of "i" or "you", up to any quote within the quote."""
     for token, word in enumerate(tokens.words(start, end), start):
         if token > start and (word in DOUBLE_MARKS or (word in SINGLE_MARKS and not tokens.is_glued[token])):
             return
-        if PRONOUNS.get(word.lower()) == "i":
-            yield token, token + 1
+        if PRONOUNS.get(word.lower()) == person:
+            yield token
 
 
 def _names(tokens: Tokens, who: dict[str, int]) -> dict[tuple[int, int], int]:

@@ -14,6 +14,7 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.passage import Passage, lines_of
 
 UNKNOWN = -1
+OUTSIDER = -2  # As an entity: none of the labelled ones, though its own links are unknown.
 LOGIT_STEPS = 8  # A teacher's logits are stored as int8, in eighths.
 VECTOR_STEPS = 25  # Likewise a frozen encoder's vectors, which lie within 5 of zero.
 _BY_TOKEN = ("vectors", "upos", "xpos", "lemma", "supersense", "event", "head", "relation")

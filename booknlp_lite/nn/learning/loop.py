@@ -23,6 +23,9 @@ class Schedule:
     crf_from: float = 0  # The CRF's loop over tokens is slow, so it may join late in the run.
     tames_outliers: bool = False
     with_chains: bool = False
+    in_halves: bool = (
+        False  # On a CPU too. With AVX-512's bfloat16 that doubles the speed; without, it crawls.
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +69,7 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
             group["lr"] = group["rate"] * warmth * min(1, 0.01 + (1 - progress) * 1.4)
         network.train()
         batch = {name: values.to(device) for name, values in batches[number - 1].items()}
-        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
+        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or schedule.in_halves):
             found = losses(
                 network,
                 batch,

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from booknlp_lite.nn.config import N_ENTITY_LAYERS
 from booknlp_lite.nn.decode import FORBIDDEN
 from booknlp_lite.nn.learning.batches import Batch
-from booknlp_lite.nn.learning.examples import LOGIT_STEPS, UNKNOWN, VECTOR_STEPS
+from booknlp_lite.nn.learning.examples import LOGIT_STEPS, OUTSIDER, UNKNOWN, VECTOR_STEPS
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.modules.tagger import Tagger
 from booknlp_lite.nn.nodes import PRON, Trait
@@ -120,7 +120,8 @@ def _link_losses(network: Network, vectors: Tensor, batch: Batch, with_chains: b
     missing = n - batch["teacher_links"].shape[-1]
     teacher = pad(batch["teacher_links"], (0, missing, 0, missing)).float() / LOGIT_STEPS
     known = torch.where(taught[:, 0], kind > 0, entity != UNKNOWN)
-    both_known = known[:, :, None] & known[:, None, :]
+    is_outside = (entity == OUTSIDER) & ~taught[:, 0]
+    both_known = known[:, :, None] & known[:, None, :] & ~(is_outside[:, :, None] & is_outside[:, None, :])
     one_entity = (entity[:, :, None] == entity[:, None, :]) & both_known & ~is_itself
 
     # Where only some mentions are labelled, the rest may be right too: they are left out of the choice.
@@ -153,6 +154,7 @@ def _link_losses(network: Network, vectors: Tensor, batch: Batch, with_chains: b
     }
 
 
+@torch.autocast("cpu", enabled=False)
 def chain_loss(pointer: Tensor, batch: Batch) -> Tensor:
     """Followed from a quote or a pronoun, pointers should end at a name or description of the right person.
 
