@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from booknlp_lite.book.schema import ROLES
 from booknlp_lite.store import Snapshot
+
+_DOUBTFUL, _MOST_DOUBTED = 0.5, 5
 
 
 class BookSummary(NamedTuple):
@@ -15,6 +19,13 @@ class BookSummary(NamedTuple):
     characters: list[dict]  # Rows of `characters`, most mentioned first.
     womens_share: float | None  # Of the words that characterize named women and men; None without any.
     event_ratio: float  # Events over tokens.
+
+
+def doubted_casts(tables: Snapshot, book_ids: Sequence[str]) -> list[str]:
+    """The few of these books whose main casts are likeliest to be wrong, worst first."""
+    books = tables.table("books", book_ids=book_ids, columns=["book_id", "cast_doubt"])
+    doubted = books.filter(pc.greater(books["cast_doubt"], _DOUBTFUL)).sort_by([("cast_doubt", "descending")])
+    return doubted["book_id"][:_MOST_DOUBTED].to_pylist()
 
 
 def summarize(tables: Snapshot, book_ids: Sequence[str]) -> Iterator[BookSummary]:

@@ -9,7 +9,8 @@ Any number of processes may `write_book` at once. Our readers see a book as soon
 programs, which list the folders, see the same once `settle` has run.
 """
 
-from booknlp_lite.store.layout import FORMAT_VERSION, create, exists
+from booknlp_lite.store.formats import FORMAT_VERSION
+from booknlp_lite.store.layout import create, exists
 from booknlp_lite.store.ledger import Entry, finished
 from booknlp_lite.store.reading import Snapshot, connect, read_table, read_text
 from booknlp_lite.store.schema import ALL_TABLES, BOOKS, FAILURES, TEXTS

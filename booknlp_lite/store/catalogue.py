@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from booknlp_lite.store import ledger
 from booknlp_lite.store.layout import Layout
-from booknlp_lite.store.parquet import read_whole, write_whole
-from booknlp_lite.store.schema import ABOUT, BOOKS
+from booknlp_lite.store.parquet import read_columns, read_whole, write_whole
+from booknlp_lite.store.schema import ABOUT, BOOKS_SCHEMA
 from booknlp_lite.store.works import find_works
 
 Metadata = Mapping[str, Mapping[str, Any]]  # By `book_id`: values by column name.
@@ -60,8 +60,7 @@ def books_table(layout: Layout, rows: pa.Table) -> pa.Table:
     work_ids, is_duplicate = find_works(rows)
     rows = rows.append_column("work_id", pa.array(work_ids, pa.string()))
     rows = rows.append_column("is_duplicate", pa.array(is_duplicate, pa.bool_()))
-    schema = BOOKS.arrow_schema()
-    books = rows.select(schema.names).cast(schema)
+    books = rows.select(BOOKS_SCHEMA.names).cast(BOOKS_SCHEMA)
     for name, cells in sheet.items():
         while name.casefold() in map(str.casefold, books.column_names):  # SQL ignores case.
             name = f"sheet_{name}"
@@ -118,7 +117,8 @@ def mark_outdated(layout: Layout) -> None:
 def is_published(layout: Layout) -> bool:
     """Whether the `books` file says what `books_table` would."""
     is_outdated = ledger.loose_entries(layout) or (layout.ledger / _OUTDATED).exists()
-    return not is_outdated and layout.whole_file("books").exists()
+    path, names = layout.whole_file("books"), BOOKS_SCHEMA.names
+    return not is_outdated and path.exists() and read_columns(path)[: len(names)] == names
 
 
 def publish(layout: Layout, rows: pa.Table) -> None:

@@ -12,10 +12,10 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from booknlp_lite.errors import BadOutput
+from booknlp_lite.store.formats import FORMAT_VERSION
 from booknlp_lite.store.schema import ALL_TABLES, PART_TABLES
 from booknlp_lite.store.text_free import WITHHELD_TABLES
 
-FORMAT_VERSION = 1
 MARKER = "booknlp-lite.json"
 LEDGER, WORK = "_ledger", "_work"
 UNMATCHED = "metadata-unmatched.txt"
@@ -25,6 +25,7 @@ UNMATCHED = "metadata-unmatched.txt"
 class Layout:
     root: Path
     is_text_free: bool
+    version: int = FORMAT_VERSION  # No book in it has a later format.
 
     @classmethod
     def of(cls, out: str | Path) -> "Layout":
@@ -38,12 +39,12 @@ class Layout:
             raise BadOutput(f"{out}: {cause}. Pass the folder given to `booknlp-lite run -o`.") from None
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise BadOutput(f"{root / MARKER}: cannot be read ({error}). Restore it from a copy.") from error
-        if version != FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise BadOutput(
-                f"{out}: these tables have format {version}, and this release reads format "
+                f"{out}: these tables have format {version}, and this release reads up to format "
                 f"{FORMAT_VERSION}. Use the release of booknlp-lite that wrote them."
             )
-        return cls(root, is_text_free)
+        return cls(root, is_text_free, version)
 
     @property
     def part_tables(self) -> list[str]:
@@ -94,6 +95,18 @@ def create(out: str | Path, *, is_text_free: bool | None = None) -> Layout:
     if is_text_free not in (None, layout.is_text_free):
         has, remedy = ("text-free tables", "Add") if layout.is_text_free else ("books' text", "Drop")
         raise BadOutput(f"{out}: this folder holds {has}. {remedy} --text-free, or choose another folder.")
+    return for_writing(root)
+
+
+def for_writing(out: str | Path) -> Layout:
+    """Gives an earlier format's folder today's tables, and a marker that turns earlier releases away."""
+    found = Layout.of(out)
+    layout = Layout(found.root, found.is_text_free)
+    if found != layout or not all(path.is_dir() for path in _folders(layout)):
+        with writing_to(layout.root):
+            layout.work.mkdir(exist_ok=True)
+            with layout.lock("settle"):
+                _lay_out(layout)
     return layout
 
 
@@ -106,13 +119,20 @@ def _start(layout: Layout) -> None:
         )
     layout.work.mkdir(parents=True, exist_ok=True)
     with layout.lock("settle"):
-        if exists(layout.root):
-            return
-        for name in (LEDGER, "books", "failures", *layout.part_tables):
-            (layout.root / name).mkdir(exist_ok=True)
-        marker = {"format_version": FORMAT_VERSION, "is_text_free": layout.is_text_free}
-        with layout.replacing(layout.root / MARKER) as file:
-            file.write(json.dumps(marker).encode())
+        if not exists(layout.root):
+            _lay_out(layout)
+
+
+def _folders(layout: Layout) -> list[Path]:
+    return [layout.root / name for name in (WORK, LEDGER, "books", "failures", *layout.part_tables)]
+
+
+def _lay_out(layout: Layout) -> None:
+    for folder in _folders(layout):
+        folder.mkdir(exist_ok=True)
+    marker = {"format_version": FORMAT_VERSION, "is_text_free": layout.is_text_free}
+    with layout.replacing(layout.root / MARKER) as file:
+        file.write(json.dumps(marker).encode())
 
 
 @contextmanager

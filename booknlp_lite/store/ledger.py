@@ -16,13 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from booknlp_lite.errors import BadOutput
+from booknlp_lite.store.formats import filled, has
 from booknlp_lite.store.layout import Layout, durable
 from booknlp_lite.store.parquet import read_whole, write_whole
-from booknlp_lite.store.schema import BOOKS
+from booknlp_lite.store.schema import BOOKS_SCHEMA
 
 SCHEMA = pa.schema(
     [
-        *(field for field in BOOKS.arrow_schema() if field.name not in ("work_id", "is_duplicate")),
+        *(field for field in BOOKS_SCHEMA if field.name not in ("work_id", "is_duplicate")),
         ("digest", pa.string()),  # Of the input alone, to know it again when it has moved.
         ("part", pa.string()),
         ("n_part_books", pa.int32()),  # Books written to the part, including those since redone.
@@ -32,6 +33,7 @@ SCHEMA = pa.schema(
     ]
 )
 _WITHOUT_SKETCH = [name for name in SCHEMA.names if name != "sketch"]
+WHERE = ["book_id", "part", "n_tokens", "n_part_books", "format_version"]  # What `parts` needs.
 _FOLDED = "ledger.parquet"
 
 
@@ -70,7 +72,8 @@ def read(layout: Layout, *, sketches: bool = True) -> Ledger:
     loose = loose_entries(layout)
     entries = [batch.select(columns) for batch in _read_entries(layout, loose)]
     path = layout.ledger / _FOLDED
-    folded = read_whole(path, columns) if path.exists() else SCHEMA.empty_table().select(columns)
+    empty = SCHEMA.empty_table().select(columns)
+    folded = filled(read_whole(path, columns), empty.schema) if path.exists() else empty
     if not loose:
         pa.default_memory_pool().release_unused()
         return Ledger(folded, loose)
@@ -135,14 +138,21 @@ class Part(NamedTuple):
     book_ids: list[str]  # Sorted.
     n_tokens: int
     is_stale: bool  # Whether its files also hold other books, such as those redone since.
+    version: int  # The latest format among its books.
+
+    def has(self, table: str) -> bool:
+        return has(self.version, table)
 
 
 def parts(rows: pa.Table) -> list[Part]:
     """The parts that hold these books, in the order of their first books."""
     found: dict[str, Part] = {}
-    columns = (rows[name].to_pylist() for name in ("part", "book_id", "n_tokens", "n_part_books"))
-    for name, book_id, n_tokens, n_part_books in zip(*columns, strict=True):
-        part = found.get(name) or Part(name, [], 0, False)
+    columns = (rows[name].to_pylist() for name in WHERE)
+    for book_id, name, n_tokens, n_part_books, version in zip(*columns, strict=True):
+        part = found.get(name) or Part(name, [], 0, False, version)
         part.book_ids.append(book_id)
-        found[name] = Part(name, part.book_ids, part.n_tokens + n_tokens, len(part.book_ids) < n_part_books)
+        is_stale = len(part.book_ids) < n_part_books
+        found[name] = Part(
+            name, part.book_ids, part.n_tokens + n_tokens, is_stale, max(part.version, version)
+        )
     return list(found.values())

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from booknlp_lite.errors import BadOutput
+from booknlp_lite.store.formats import filled
 
 _GROUP_BYTES = 16 << 20  # Of rows in memory: about 200,000 tokens.
 _MOST_BATCHES = 200  # A tiny batch costs far more to hold than its bytes say, so these are joined up.
@@ -49,8 +50,7 @@ class RowWriter:
                 self._flush()
 
     def write(self, rows: pa.Table) -> None:
-        if rows.schema != self._schema:
-            rows = rows.select(self._schema.names).cast(self._schema)
+        rows = filled(rows, self._schema)
         self._waiting.append(rows)
         self._n_bytes += rows.get_total_buffer_size()
         if self._n_bytes >= _GROUP_BYTES:
@@ -76,8 +76,14 @@ def read_whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
 def read_groups(
     path: Path, book_ids: Sequence[str] | None = None, columns: Sequence[str] | None = None
 ) -> Iterator[pa.Table]:
-    """A file's row groups in order; only the rows of `book_ids`, which are sorted, if given."""
+    """A file's row groups in order; only the rows of `book_ids`, which are sorted, if given.
+
+    Those of `columns` that the file lacks are left out.
+    """
     with _opened(path) as file:
+        if columns is not None:
+            present = file.schema_arrow.names
+            columns = [name for name in columns if name in present]
         for group in range(file.num_row_groups):
             if book_ids is None:
                 yield file.read_row_group(group, columns, use_threads=False)
@@ -91,6 +97,11 @@ def _may_hold(ids: pq.Statistics | None, book_ids: Sequence[str]) -> bool:
         return True
     first = bisect_left(book_ids, ids.min)
     return first < len(book_ids) and book_ids[first] <= ids.max
+
+
+def read_columns(path: Path) -> list[str]:
+    with _opened(path) as file:
+        return file.schema_arrow.names
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Read the finished books of `OUT`, even while a run is adding to it or after one was killed."""
 
 import glob
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from booknlp_lite.book.document import Document, Span
 from booknlp_lite.errors import BadOutput
 from booknlp_lite.store import catalogue, ledger
+from booknlp_lite.store.formats import FORMAT_VERSION, filled, has
 from booknlp_lite.store.layout import Layout
 from booknlp_lite.store.parquet import read_groups, read_whole
 from booknlp_lite.store.schema import ALL_TABLES, FAILURES, PART_TABLES
@@ -29,6 +31,7 @@ class Snapshot:
         self._layout = layout = Layout.of(out)
         self.out, self.is_text_free = layout.root, layout.is_text_free
         self.books, self._ledger = _current_books(layout)
+        self._versions = sorted(self._ledger["format_version"].unique().to_pylist())
 
     def table(
         self, name: str, *, book_ids: Iterable[str] | None = None, columns: Sequence[str] | None = None
@@ -49,7 +52,7 @@ class Snapshot:
             needed = list(dict.fromkeys(["book_id", *columns]))
             empty = schema.empty_table().select(needed)
             rows = pa.concat_tables(
-                [empty, *(g.cast(empty.schema) for g in self._groups(name, wanted, needed))]
+                [empty, *(filled(g, empty.schema) for g in self._groups(name, wanted, needed))]
             )
             ids = rows["book_id"]
             if pc.any(pc.less(ids[1:], ids[:-1])).as_py():
@@ -71,27 +74,55 @@ class Snapshot:
                 "Run the books into another folder without --text-free."
             )
 
+    def lacking(
+        self, name: str, column: str = "book_id", *, book_ids: Iterable[str] | None = None
+    ) -> list[str]:
+        """The books, of these or of all, that were annotated before this table or column existed."""
+        rows = self._chosen(self._ledger, None if book_ids is None else list(book_ids))
+        versions = pa.array([v for v in self._versions if not has(v, name, column)], pa.int32())
+        return rows["book_id"].filter(pc.is_in(rows["format_version"], versions)).to_pylist()
+
+    def require(self, name: str, column: str = "book_id", *, book_ids: Iterable[str] | None = None) -> None:
+        """For a command that cannot do without this table or column."""
+        if lacking := self.lacking(name, column, book_ids=book_ids):
+            what = name if column == "book_id" else f"{name}.{column}"
+            raise BadOutput(
+                f"{self.out}: {len(lacking):,} of these books, such as {lacking[0]}, have no `{what}`, as an "
+                "earlier release wrote them. Annotate them again with `booknlp-lite run`."
+            )
+
     def connect(self) -> "DuckDBPyConnection":
         import duckdb
 
         connection = duckdb.connect(config={"autoinstall_known_extensions": False})
         in_memory = {"books": self.books, FAILURES.name: self._failures()}
-        parts = ledger.parts(self._ledger)
+        parts = {
+            v: ledger.parts(self._ledger.filter(pc.equal(self._ledger["format_version"], v)))
+            for v in self._versions
+        }
         for name in self._layout.part_tables:
-            if parts:
-                connection.execute(f"CREATE VIEW {name} AS {self._select(name, parts)}")
+            empty = self._schema(name).empty_table()
+            types = dict(zip(empty.column_names, connection.from_arrow(empty).types, strict=True))
+            selects = []
+            for version in (version for version in parts if has(version, name)):
+                cells = (
+                    f'"{c}"' if has(version, name, c) else f'NULL::{t} AS "{c}"' for c, t in types.items()
+                )
+                selects.append(self._select(name, ", ".join(cells), parts[version]))
+            if selects:
+                connection.execute(f"CREATE VIEW {name} AS {' UNION ALL '.join(selects)}")
             else:
-                in_memory[name] = self._schema(name).empty_table()
+                in_memory[name] = empty
         for name, rows in in_memory.items():
             connection.from_arrow(rows).create(name)
         return connection
 
-    def _select(self, name: str, parts: Sequence[ledger.Part]) -> str:
+    def _select(self, name: str, columns: str, parts: Sequence[ledger.Part]) -> str:
         folder = glob.escape((self.out / name).as_posix())
 
         def scan(parts: Iterable[ledger.Part]) -> str:
             files = _literals(f"{folder}/{part.name}.parquet" for part in parts)
-            return f"SELECT * FROM read_parquet([{files}], hive_partitioning = false)"
+            return f"SELECT {columns} FROM read_parquet([{files}], hive_partitioning = false)"
 
         scans = [f"{scan([p])} WHERE book_id IN ({_literals(p.book_ids)})" for p in parts if p.is_stale]
         if whole := [part for part in parts if not part.is_stale]:
@@ -107,12 +138,14 @@ class Snapshot:
             return FAILURES.arrow_schema() if name == FAILURES.name else self.books.schema
         if name not in self._layout.part_tables:
             self.require_text(f"the table `{name}`")
-        return stored_schema(name, is_text_free=self.is_text_free)
+        has_earlier_books = any(version < FORMAT_VERSION for version in self._versions)
+        return stored_schema(name, is_text_free=self.is_text_free, has_earlier_books=has_earlier_books)
 
     def _groups(self, name: str, book_ids: list[str] | None, columns: list[str]) -> Iterator[pa.Table]:
         for part in ledger.parts(self._chosen(self._ledger, book_ids)):
-            path = self._layout.part_file(name, part.name)
-            yield from read_groups(path, part.book_ids if part.is_stale else None, columns)
+            if part.has(name):
+                path = self._layout.part_file(name, part.name)
+                yield from read_groups(path, part.book_ids if part.is_stale else None, columns)
 
     def _chosen(self, rows: pa.Table, book_ids: list[str] | None) -> pa.Table:
         if book_ids is None:
@@ -132,7 +165,7 @@ class Snapshot:
 
 def _current_books(layout: Layout) -> tuple[pa.Table, pa.Table]:
     """The `books` table and the ledger's rows that say where those books lie, in one order."""
-    path, where = layout.whole_file("books"), ["book_id", "part", "n_tokens", "n_part_books"]
+    path, where = layout.whole_file("books"), ledger.WHERE
     if catalogue.is_published(layout):
         books, (rows, loose) = read_whole(path), ledger.read(layout, sketches=False)
         if not loose and all(books[name] == rows[name] for name in ("book_id", "fingerprint")):
@@ -155,7 +188,14 @@ def read_table(
     """
     import pandas as pd
 
-    rows = Snapshot(out).table(name, book_ids=book_ids, columns=columns)
+    tables = Snapshot(out)
+    wanted = [book_ids] if isinstance(book_ids, str) else None if book_ids is None else list(book_ids)
+    rows = tables.table(name, book_ids=wanted, columns=columns)
+    if name in PART_TABLES:
+        try:
+            tables.require(name, book_ids=wanted)
+        except BadOutput as lack:
+            warnings.warn(str(lack), stacklevel=2)
     frame = rows.to_pandas()
     nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     for field in rows.schema:

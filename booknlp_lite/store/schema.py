@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from booknlp_lite.book.schema import FLAG, FLOAT, INT, TABLES, TEXT
 from booknlp_lite.book.table import BOOK_ID, Column, Table
+from booknlp_lite.store.formats import for_any_format
 
 # What a file says of itself, and a metadata sheet may overrule.
 ABOUT = (
@@ -28,6 +29,12 @@ BOOKS = Table(
         Column("n_tokens", INT, "Words and punctuation marks, without matter left out."),
         Column("n_words", INT, "Tokens with a letter or digit."),
         Column("n_events", INT, "Rows of `events`."),
+        Column(
+            "point_of_view", TEXT, "How it is told: `first`, `third`, `letters` or `mixed`.", nullable=True
+        ),
+        Column(
+            "cast_doubt", FLOAT, "From 0 to 1: the higher, the likelier a wrong main cast.", nullable=True
+        ),
         Column("work_id", TEXT, "Shared by the volumes and copies of one work: one of their `book_id`s."),
         Column("is_duplicate", FLAG, "Whether other books hold its text. Leave it out to count a work once."),
         Column("is_text_free", FLAG, "Whether its wording was withheld (`--text-free`)."),
@@ -39,6 +46,7 @@ BOOKS = Table(
         Column("fingerprint", TEXT, "A digest of input, cast file, model, options and product version."),
     ),
 )
+BOOKS_SCHEMA = for_any_format(BOOKS.name, BOOKS.arrow_schema())
 
 TEXTS = Table(
     "texts",

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from booknlp_lite.store.formats import for_any_format
 from booknlp_lite.store.schema import PART_TABLES
 
 WITHHELD_TABLES = ("tokens", "texts")
@@ -11,6 +12,7 @@ WITHHELD_COLUMNS = {
     "events": ("word", "lemma"),  # These places stay, so their words go.
     "quotes": ("text",),
     "mentions": ("text",),
+    "sections": ("title",),
 }
 SOME_QUOTE = -1  # Tells speech from narration without sorting a character's words into quotes.
 
@@ -19,10 +21,12 @@ _NAME_WORD = r"\p{Lu}[\pL.'’-]*"
 _NAME = rf"^(the\s+)?{_NAME_WORD}(\s+((of|de|du|la|le|van|von|the)\s+)?{_NAME_WORD}){{0,4}}$"
 
 
-def stored_schema(name: str, *, is_text_free: bool) -> pa.Schema:
+def stored_schema(name: str, *, is_text_free: bool, has_earlier_books: bool = True) -> pa.Schema:
     """Withheld columns keep their place, and hold nulls."""
     withheld = WITHHELD_COLUMNS.get(name, ()) if is_text_free else ()
     fields = PART_TABLES[name].arrow_schema()
+    if has_earlier_books:
+        fields = for_any_format(name, fields)
     return pa.schema([field.with_nullable(True) if field.name in withheld else field for field in fields])
 
 

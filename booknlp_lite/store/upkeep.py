@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from booknlp_lite.store import catalogue, ledger
-from booknlp_lite.store.layout import Layout, writing_to
+from booknlp_lite.store.layout import Layout, for_writing, writing_to
 from booknlp_lite.store.ledger import Part
 from booknlp_lite.store.parquet import read_groups, read_whole, write_whole
 from booknlp_lite.store.parts import clear_dead_drafts, list_files, new_part
@@ -51,7 +51,7 @@ def settle(
     moved: new paths by `book_id`.
     mended: paths whose earlier failures no longer stand.
     """
-    layout = Layout.of(out)
+    layout = for_writing(out)
     with writing_to(layout.root), layout.lock("settle"):
         if metadata:
             catalogue.store_metadata(layout, metadata)
@@ -61,7 +61,7 @@ def settle(
 
 def compact(out: str | Path) -> Compacted:
     """Merge the files of small parts into large ones. Runs may go on meanwhile, and resume afterwards."""
-    layout = Layout.of(out)
+    layout = for_writing(out)
     with writing_to(layout.root), layout.lock("settle"):
         n_before = _count_files(layout)
         n_books = _settle(layout, {}, is_compacting=True)
@@ -131,6 +131,7 @@ def _merge(layout: Layout, group: Sequence[Part]) -> None:
         (name, batch)
         for name in layout.part_tables
         for part in group
+        if part.has(name)
         for batch in read_groups(layout.part_file(name, part.name), part.book_ids if part.is_stale else None)
     )
     book_ids = [book_id for part in group for book_id in part.book_ids]

@@ -11,7 +11,8 @@ import pyarrow as pa
 from booknlp_lite import __version__
 from booknlp_lite.book.counts import count_words
 from booknlp_lite.store import ledger
-from booknlp_lite.store.layout import FORMAT_VERSION, create
+from booknlp_lite.store.formats import FORMAT_VERSION
+from booknlp_lite.store.layout import create
 from booknlp_lite.store.parts import new_part
 from booknlp_lite.store.schema import ABOUT, TEXTS
 from booknlp_lite.store.sketch import sketch
@@ -41,7 +42,8 @@ def write_book(
     """
     layout, document = create(out), reading.document
     counts = Counter(n_tokens=0, n_words=0, n_events=0)
-    batches = _counted(batches, counts)
+    findings: dict[str, str | float] = {}
+    batches = _counted(_noting_findings(batches, findings), counts)
     batches = _without_text(batches) if layout.is_text_free else _with_text(batches, reading)
     n_shingles, hashes = sketch(reading.work_text())
     with new_part(layout, document.book_id, batches) as draft:
@@ -49,6 +51,7 @@ def write_book(
             "book_id": document.book_id,
             **{column.name: getattr(reading.about, column.name) for column in ABOUT},
             **counts,
+            **findings,
             "is_text_free": layout.is_text_free,
             "path": path,
             "model": model,
@@ -65,6 +68,17 @@ def write_book(
         }
         ledger.enter(layout, draft, entry)
     return counts["n_words"]
+
+
+def _noting_findings(batches: Batches, findings: dict[str, str | float]) -> Iterator[tuple[str, pa.Table]]:
+    """What the pipeline finds of the book as a whole comes as the schema metadata of `characters`."""
+    for name, rows in batches:
+        if name == "characters":
+            said = rows.schema.metadata or {}
+            for column, kind in (("point_of_view", str), ("cast_doubt", float)):
+                if value := said.get(column.encode()):
+                    findings[column] = kind(value.decode())
+        yield name, rows
 
 
 def _counted(batches: Batches, counts: Counter[str]) -> Iterator[tuple[str, pa.Table]]:

@@ -2,13 +2,15 @@ import json
 
 import duckdb
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from booknlp_lite import store
 from booknlp_lite.book.document import Document
 from booknlp_lite.errors import BadOutput
 from booknlp_lite.store import upkeep
-from tests.collection.stand_in import StandIn
+from booknlp_lite.store.schema import PART_TABLES
+from tests.collection.stand_in import StandIn, rows
 
 
 def names(out):
@@ -30,6 +32,17 @@ def test_a_book_comes_back_with_its_counts_text_and_metadata(out, write):
     assert (book["n_tokens"], book["n_words"], book["n_events"]) == (6, 4, 2)
     assert store.read_text(out, "o'neill") == "Anna walked.\r\nTom waited."
     assert names(out) == ["o'neill Anna", "o'neill Tom"]
+
+
+def test_findings_about_the_whole_book_go_to_books_and_to_no_other_file(out, write):
+    name, cast = rows("characters", "a", 1)
+    write(
+        "a", batches=[(name, cast.replace_schema_metadata({"point_of_view": "first", "cast_doubt": "0.75"}))]
+    )
+    write("b")
+    books = store.Snapshot(out).books.to_pydict()
+    assert (books["point_of_view"], books["cast_doubt"]) == (["first", None], [0.75, None])
+    assert [pq.read_metadata(path).metadata for path in (out / "characters").iterdir()] == [None, None]
 
 
 def test_an_empty_folder_and_an_empty_table_have_their_columns(out, write):
@@ -98,7 +111,7 @@ def test_compaction_changes_no_table_and_leaves_large_parts_alone(out, write, mo
     for number in range(7):
         write(f"book {number}", f'"Go," Anna{number} called. Tom waited.')
     before = {name: store.Snapshot(out).table(name) for name in store.ALL_TABLES}
-    assert store.compact(out) == (7, 49, 14)
+    assert store.compact(out) == (7, 7 * len(PART_TABLES), 2 * len(PART_TABLES))
     assert {name: store.Snapshot(out).table(name) for name in store.ALL_TABLES} == before
     assert store.read_table(out, "tokens", book_ids=["book 5"])["book_id"].unique().tolist() == ["book 5"]
     files = set((out / "tokens").iterdir())
@@ -162,6 +175,6 @@ def test_a_later_format_and_a_damaged_file_are_named(out, write):
     path.write_bytes(b"PAR1")
     with pytest.raises(BadOutput, match=f"{path.name}.*damaged"):
         store.read_table(out, "quotes")
-    (out / "booknlp-lite.json").write_text(json.dumps({"format_version": 2, "is_text_free": False}))
-    with pytest.raises(BadOutput, match="format 2"):
+    (out / "booknlp-lite.json").write_text(json.dumps({"format_version": 99, "is_text_free": False}))
+    with pytest.raises(BadOutput, match="format 99"):
         store.read_table(out, "books")

@@ -132,7 +132,7 @@ def _progress_bar(log: "Console") -> Iterator[Callable[["Progress"], None]]:
 
 
 def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
-    from booknlp_lite.collection.summary import summarize
+    from booknlp_lite.collection.summary import doubted_casts, summarize
     from booknlp_lite.store import Snapshot
 
     tables, failed = Snapshot(out), {failure.book_id for failure in result.failures}
@@ -149,6 +149,11 @@ def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
         lines.append(f"Skipped {_count(result.n_skipped, 'book')}, finished before.")
     if n_duplicates := sum(tables.books["is_duplicate"].to_pylist()):
         lines.append(f"Duplicates, which measures leave out: {n_duplicates:,} (see books.is_duplicate).")
+    if doubted := doubted_casts(tables, book_ids):
+        lines.append(
+            f"The main cast may be wrong in {', '.join(doubted)} (see books.cast_doubt). "
+            f"Check their casts: `booknlp-lite export cast {out} -o cast.csv` writes a file to correct."
+        )
     lines.append(f"The tables for {_count(len(tables.books), 'book')} are in {out.absolute()}")
     console.print("\n".join(map(_printable, lines)), soft_wrap=True)
 
