@@ -9,9 +9,9 @@ from pathlib import Path
 from booknlp_lite.pipeline import Pipeline
 from training.scoring.excerpts import score_litbank
 from training.scoring.novels import score_event_ratios, score_pdnc
-from training.scoring.words import score_semcor, score_treebanks
+from training.scoring.words import score_lemmas, score_semcor, score_treebanks
 
-CORPORA = ("litbank", "ud", "semcor", "pdnc", "sims")
+CORPORA = ("litbank", "ud", "semcor", "lemmas", "pdnc", "sims")
 
 
 def main() -> None:
@@ -36,7 +36,12 @@ def main() -> None:
         if corpus == "sims":
             figures = score_event_ratios(pipeline, options.data)
         else:
-            score = {"litbank": score_litbank, "ud": score_treebanks, "semcor": score_semcor}[corpus]
+            score = {
+                "litbank": score_litbank,
+                "ud": score_treebanks,
+                "semcor": score_semcor,
+                "lemmas": score_lemmas,
+            }[corpus]
             figures = score(pipeline, options.data, options.split)
         for name, value in figures.items():
             print(f"  {name}: {value:.{3 if corpus == 'sims' else 1}f}", flush=True)

@@ -35,7 +35,7 @@ CHARACTERS = Table(
         *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
         Column("n_quotes", INT, "Quotes that they speak."),
         Column("n_spoken_words", INT, "Words in those quotes, without punctuation."),
-        Column("n_events", INT, "Events in which they are the agent or the patient."),
+        Column("n_events", INT, "Rows of `events` that have them as agent or patient."),
     ),
 )
 

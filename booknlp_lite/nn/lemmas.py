@@ -1,4 +1,7 @@
-"""Lemmas as edit scripts, so that a tagger can choose them: "Ladies" to "lady" is `lower|ies|y`."""
+"""Lemmas of the words that the lexicon lacks, as edit scripts that a tagger can choose.
+
+"Ladies" to "lady" is `lower|ies|y`.
+"""
 
 import re
 from collections.abc import Container

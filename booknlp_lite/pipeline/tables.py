@@ -50,8 +50,7 @@ class _Builder:
         def count(characters: Ints, weights: Ints | None = None) -> Ints:
             return np.bincount(characters + 1, weights, len(cast) + 1)[1:].astype(int)
 
-        acts = np.isin(roles.role, (AGENT, PATIENT)) & (self._book.event[roles.token] >= EVENT_THRESHOLD)
-        takes_part = np.unique(roles.token[acts].astype(np.int64) << 32 | self._who[roles.node[acts]])
+        agent, patient = self._of_events(AGENT), self._of_events(PATIENT)
         return {
             "character_id": np.arange(len(cast)),
             **{
@@ -62,7 +61,7 @@ class _Builder:
             **{f"n_{role}": count(self._who[roles.node[roles.role == i]]) for i, role in enumerate(ROLES)},
             "n_quotes": count(speakers),
             "n_spoken_words": count(speakers, self._n_words),
-            "n_events": count(takes_part & 0xFFFFFFFF),
+            "n_events": count(agent) + count(patient[patient != agent]),
         }
 
     def attributes(self) -> Columns:
@@ -103,16 +102,19 @@ class _Builder:
         }
 
     def events(self) -> Columns:
-        roles, columns = self._book.roles, self._words(self._events)
-        for name, role in (("agent_id", AGENT), ("patient_id", PATIENT)):
-            first = np.full(len(self._tokens), -1)
-            first[roles.token[roles.role == role][::-1]] = self._who[roles.node[roles.role == role]][::-1]
-            columns[name] = _or_null(first[self._events])
         position = self._events / max(1, len(self._tokens))
-        return columns | {
+        return self._words(self._events) | {
+            "agent_id": _or_null(self._of_events(AGENT)),
+            "patient_id": _or_null(self._of_events(PATIENT)),
             "position": position.astype(np.float32),
             "confidence": self._book.event[self._events],
         }
+
+    def _of_events(self, role: int) -> Ints:
+        """For each event, the first character who has this role in it, or -1."""
+        roles, first = self._book.roles, np.full(len(self._tokens), -1)
+        first[roles.token[roles.role == role][::-1]] = self._who[roles.node[roles.role == role]][::-1]
+        return first[self._events]
 
     def _words(self, tokens: Ints) -> Columns:
         return {

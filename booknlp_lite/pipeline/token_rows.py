@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import common_words
+from booknlp_lite.book.lexicon import look_up
 from booknlp_lite.book.schema import TOKENS
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.config import Labels
@@ -27,7 +28,7 @@ class TokenRows:
         self._spellings = pa.array(segments.tokens.spellings, pa.string())
         self._lemma_ids: dict[str, int] = {}
         self._lemma_id = np.zeros(n, np.int32)
-        self._by_scripts: dict[tuple[int, ...], int] = {}
+        self._by_tags: dict[tuple[int, ...], int] = {}
         self._n_flushed = self._n_added = 0
 
     def add(self, chunk: Chunk) -> None:
@@ -37,18 +38,22 @@ class TokenRows:
         syntax.upos[here], syntax.xpos[here], syntax.relation[here] = tags.upos, tags.xpos, tags.relation
         syntax.head[here] = tags.head + chunk.start_token
         self._supersense[here], self.event[here] = tags.supersense, tags.event
-        keys = zip(self.segments.tokens.spelling_id[here].tolist(), tags.lemma[:, 0].tolist(), strict=True)
-        known = self._by_scripts
+        spelling_id = self.segments.tokens.spelling_id[here]
+        keys = map(tuple, np.column_stack([spelling_id, tags.upos, tags.xpos, tags.lemma[:, 0]]).tolist())
+        known = self._by_tags
         self._lemma_id[here] = [
             known.get(key) or self._lemma(key, tags.lemma[i]) for i, key in enumerate(keys)
         ]
         self._n_added = chunk.end_token
 
-    def _lemma(self, key: tuple[int, int], scripts: Ints) -> int:
-        word = self.segments.tokens.spellings[key[0]]
-        lemma = lemma_of(form_of(word), [self._labels.lemma[script] for script in scripts], common_words())
-        self._by_scripts[key] = self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
-        return self._by_scripts[key]
+    def _lemma(self, key: tuple[int, ...], scripts: Ints) -> int:
+        spelling_id, upos, xpos, _ = key
+        form, labels = form_of(self.segments.tokens.spellings[spelling_id]), self._labels
+        lemma = look_up(form.lower(), labels.upos[upos], labels.xpos[xpos]) or lemma_of(
+            form, [labels.lemma[script] for script in scripts], common_words()
+        )
+        self._by_tags[key] = self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
+        return self._by_tags[key]
 
     def lemmas(self) -> pa.DictionaryArray:
         """One for each token of the book."""

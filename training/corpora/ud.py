@@ -64,7 +64,13 @@ def lines(data: Path) -> list[list[Word]]:
     return list(_sentences(data / "ud/lines/en_lines-ud-test.conllu"))
 
 
-def _sentences(path: Path, id_prefix: str = "") -> Iterator[list[Word]]:
+def lines_fiction(data: Path) -> list[list[Word]]:
+    """Without the software manual (1), the memoir (3) and the parliamentary debates (5)."""
+    novels = tuple(f"en_lines-ud-test-doc{number}-" for number in (2, 4, 6, 7, 8, 9))
+    return list(_sentences(data / "ud/lines/en_lines-ud-test.conllu", novels))
+
+
+def _sentences(path: Path, id_prefix: str | tuple[str, ...] = "") -> Iterator[list[Word]]:
     raw = dict.fromkeys(("feats", "deps"), lambda line, i: None)
     with path.open(encoding="utf-8") as file:
         for sentence in conllu.parse_incr(file, field_parsers=raw):

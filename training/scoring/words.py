@@ -1,5 +1,7 @@
 """Treebanks and SemCor, from gold tokens and sentences."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,3 +65,38 @@ def score_semcor(pipeline: Pipeline, data: Path, split: Split) -> dict[str, floa
         tags = (rows.supersense.map(begins).fillna(0) + rows.continues_supersense).to_numpy(int)
         tally.f1("supersenses", *(set(map(tuple, spans_of(t).tolist())) for t in (tags, text.tags)))
     return tally.percentages()
+
+
+def score_lemmas(pipeline: Pipeline, data: Path, split: Split) -> dict[str, float]:
+    """Nouns and verbs of fiction, by our own tags. Irregular forms leave out "be", "have" and "do"."""
+    tally = Tally()
+    for name, words in _lemmas_in_fiction(pipeline, data, split):
+        form, gold = words.word.str.lower(), words.gold.str.lower()
+        is_right = words.lemma.str.lower() == gold
+        is_irregular = ~np.vectorize(_is_regular)(form, gold) & ~gold.isin(["be", "have", "do"])
+        for corpus in (name, "all"):
+            tally.accuracy(f"{corpus} verbs", is_right[words.gold_upos == "VERB"])
+            tally.accuracy(f"{corpus} nouns", is_right[words.gold_upos == "NOUN"])
+            tally.accuracy(f"{corpus} irregular forms", is_right[is_irregular])
+        tally.accuracy("all with the right UPOS", is_right[words.upos == words.gold_upos])
+    return dict(sorted(tally.percentages().items()))
+
+
+def _lemmas_in_fiction(pipeline: Pipeline, data: Path, split: Split) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Our rows of `tokens` for the corpora's nouns and verbs, with their `gold_upos` and `gold` lemma."""
+    banks = {"GUM": ud.gum_fiction(data, split)}
+    banks |= {"LinES": ud.lines_fiction(data)} if split == "test" else {}
+    texts = []
+    for name, sentences in banks.items():
+        bank = ud.treebank(name, sentences)
+        lemmas = {i: (w.upos, w.lemma) for i, w in enumerate(bank.words) if w.upos in ("NOUN", "VERB")}
+        texts.append((name, bank.document, bank.segments, lemmas))
+    texts += [("SemCor", t.document, t.segments, t.lemmas) for t in semcor.texts(data, split) if t.is_fiction]
+    for name, document, segments, lemmas in texts:
+        gold = pd.DataFrame.from_dict(lemmas, orient="index", columns=["gold_upos", "gold"])
+        yield name, gold.join(tables_of(pipeline, document, segments)["tokens"])
+
+
+def _is_regular(form: str, lemma: str) -> bool:
+    stems = (lemma, lemma.removesuffix("e"), lemma + lemma[-1], re.sub("y$", "i", lemma))
+    return form == lemma or form in {stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")}
