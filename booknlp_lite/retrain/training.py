@@ -52,7 +52,7 @@ def train(
     device = chosen_device(device)
     parts = split(project.documents, seed)
     start = Pipeline(model, device="cpu")
-    with _workshop(folder, _fingerprint(parts, start.model_hash, seed, recipe)) as work:
+    with _checkpoint_folder(folder, _fingerprint(parts, start.model_hash, seed, recipe)) as work:
         new_types, round_scores = _retrain(start, parts, work, seed, device, recipe, on_progress)
         held_out = [aligned(document) for document in parts.held_out]
         # The new scores come from the folder as written, int8 and all.
@@ -123,7 +123,7 @@ def _fingerprint(parts: Split, *settings: object) -> str:
 
 
 @contextmanager
-def _workshop(folder: Path, fingerprint: str) -> Iterator[Path]:
+def _checkpoint_folder(folder: Path, fingerprint: str) -> Iterator[Path]:
     """Where this run saves its rounds. It outlives an interrupt or an error, and goes when the run ends."""
     root = folder / WORK
     try:

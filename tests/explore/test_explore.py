@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from booknlp_lite import explore
 from booknlp_lite.cli import app
 from booknlp_lite.errors import BadInput
-from booknlp_lite.explore.feeling import read_lexicon
+from booknlp_lite.explore.sentiment import read_lexicon
 from scripts.benchmarks.report import write_toy_book
 
 
