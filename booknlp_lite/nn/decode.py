@@ -66,41 +66,38 @@ def broken_sentences(heads: Ints, sentence_id: Ints) -> Ints:
 
 
 def best_tree(scores: Floats) -> Ints:
-    """The best heads with exactly one root. `scores` is (dependent, head); its diagonal scores roots."""
-    n = len(scores)
-    root = int((np.diag(scores) - scores.max(1) + 1e-3 * np.diag(scores)).argmax())
-    arcs = np.where(np.eye(n, dtype=bool), -np.inf, scores)
-    arcs[root] = -np.inf
-    arcs[root, root] = 0
-    return _arborescence(arcs)
+    """The best heads with exactly one root. `scores` is (dependent, head); its diagonal scores roots.
 
-
-def _arborescence(arcs: Floats) -> Ints:
-    """Chu and Liu's, and Edmonds's, algorithm: shrink a cycle to one node, solve, and open it again."""
+    Chu and Liu's, and Edmonds's, algorithm: shrink a cycle to one node, solve, and open it again.
+    """
+    arcs = scores.copy()
+    np.fill_diagonal(arcs, -np.inf)
     heads = arcs.argmax(1)
+    # Under some penalty on roots, the node that gains most by being one is the only node that would choose
+    # to. All trees with one root pay that alike, so if these choices make a tree, it is the best of them.
+    root = (scores.diagonal() - arcs.max(1)).argmax()
+    heads[root] = root
     ancestors = heads
-    for _ in range(8):
+    for _ in range(len(heads).bit_length()):
         ancestors = ancestors[ancestors]
-    in_cycles = ancestors[heads[ancestors] != ancestors]
+    in_cycles = ancestors[ancestors != root]
     if not len(in_cycles):
         return heads
     members = [int(in_cycles[0])]
     while heads[members[-1]] != members[0]:
         members.append(int(heads[members[-1]]))
-    cycle, rest = np.array(members), np.delete(np.arange(len(arcs)), members)
-    gains = arcs[cycle][:, rest] - arcs[cycle, heads[cycle]][:, None]
-    into_cycle = arcs[rest][:, cycle]
-    smaller = np.full((len(rest) + 1,) * 2, -np.inf)
-    smaller[:-1, :-1], smaller[:-1, -1], smaller[-1, :-1] = (
-        arcs[rest][:, rest],
-        into_cycle.max(1),
-        gains.max(0),
-    )
-    solved = _arborescence(smaller)
-    heads[rest] = np.where(
-        solved[:-1] < len(rest), rest[solved[:-1] % len(rest)], cycle[into_cycle.argmax(1)]
-    )
-    heads[cycle[gains[:, solved[-1]].argmax()]] = rest[solved[-1]]
+    cycle, rest = np.array(members), np.delete(np.arange(len(scores)), members)
+    # What each member gains by leaving the cycle for a head among the rest or, last, to be the root.
+    ways_out = np.column_stack([scores[cycle][:, rest], scores[cycle, cycle]])
+    gains = ways_out - scores[cycle, heads[cycle], None]
+    into_cycle = scores[rest][:, cycle]
+    smaller = np.empty((len(rest) + 1,) * 2)
+    smaller[:-1, :-1], smaller[:-1, -1], smaller[-1] = scores[rest][:, rest], into_cycle.max(1), gains.max(0)
+    solved = best_tree(smaller)
+    leaver = cycle[gains[:, solved[-1]].argmax()]
+    chosen = np.append(rest, leaver)[solved]
+    heads[rest] = np.where(solved[:-1] < len(rest), chosen[:-1], cycle[into_cycle.argmax(1)])
+    heads[leaver] = chosen[-1]
     return heads
 
 

@@ -37,14 +37,16 @@ def is_tree(heads):
     return len(roots) == 1 and all(root_of(token) == roots[0] for token in range(len(heads)))
 
 
-def test_best_tree_is_the_best_with_its_root():
-    random = np.random.default_rng(0)
-    for n in random.integers(1, 6, 120):
-        scores = random.normal(size=(n, n))
+@pytest.mark.parametrize("n", range(1, 7))
+def test_best_tree_is_the_best_of_all_trees_with_one_root(n):
+    random = np.random.default_rng(n)
+    trees = np.array([heads for heads in product(range(n), repeat=n) if is_tree(heads)])
+    for trial in range(150):
+        # From no token that wants to be the root to all of them; rounding makes ties.
+        scores = (random.normal(size=(n, n)) + random.normal(0, 3) * np.eye(n)).round(trial % 3)
         heads = decode.best_tree(scores)
-        (root,) = np.flatnonzero(heads == np.arange(n))
-        trees = [h for h in product(range(n), repeat=n) if h[root] == root and is_tree(h)]
-        assert tuple(heads) == max(trees, key=lambda h: scores[range(n), h].sum())
+        assert is_tree(heads)
+        assert scores[range(n), heads].sum() == pytest.approx(scores[range(n), trees].sum(1).max())
 
 
 def test_broken_sentences_are_exactly_those_that_are_no_tree():
