@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.nn.devices import chosen_device
-from booknlp_lite.nn.model import model_folder, model_identity
+from booknlp_lite.nn.loading import load_runtime, model_folder
+from booknlp_lite.nn.model import model_identity
 
 if TYPE_CHECKING:
     from booknlp_lite.book.cast import BookCast
@@ -61,7 +62,6 @@ def shared(loader: Loader) -> Iterator[Loader]:
         yield ModelLoader(folder, device)
         return
     from booknlp_lite.collection.gpu import serving
-    from booknlp_lite.nn.loading import load_runtime
 
     with serving(folder, load_runtime(folder, device)) as served:
         yield served

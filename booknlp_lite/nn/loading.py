@@ -1,10 +1,19 @@
-"""Choosing a runtime for a model."""
+"""Finding a model's folder, and choosing a runtime for it."""
 
 from pathlib import Path
 
 from booknlp_lite.nn.devices import chosen_device
-from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, checked_config, model_folder
+from booknlp_lite.nn.model import SHIPPED, SHIPPED_NAMES, TOKENIZER, WEIGHTS, checked_config
 from booknlp_lite.nn.predictor import Predictor, Runtime
+
+
+def model_folder(model: str | Path) -> Path:
+    """The first use of `best` downloads its encoder."""
+    if model == "best":
+        from booknlp_lite.nn.preparing import prepare
+
+        return prepare()
+    return SHIPPED / model if model in SHIPPED_NAMES else Path(model)
 
 
 def load_predictor(model: str | Path, device: str | Runtime) -> Predictor:

@@ -20,22 +20,9 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
 
-def model_folder(model: str | Path) -> Path:
-    """The first use of `best` downloads its encoder."""
-    if model == "best":
-        from booknlp_lite.nn.preparing import prepare
-
-        return prepare()
-    return _manifest_folder(model)
-
-
-def _manifest_folder(model: str | Path) -> Path:
-    return SHIPPED / model if model in SHIPPED_NAMES else Path(model)
-
-
 def model_identity(model: str | Path) -> tuple[str, str]:
     """A model's name, and a hash that changes with any of its files. Reads only the manifest."""
-    manifest = _manifest(_manifest_folder(model))
+    manifest = _manifest(SHIPPED / model if model in SHIPPED_NAMES else Path(model))
     digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
     return manifest["network"]["name"], digest[:16]
 

@@ -11,8 +11,8 @@ from threadpoolctl import ThreadpoolController
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.document import Document
 from booknlp_lite.cores import usable_cores
-from booknlp_lite.nn.loading import load_predictor
-from booknlp_lite.nn.model import RANKERS, model_folder, model_identity
+from booknlp_lite.nn.loading import load_predictor, model_folder
+from booknlp_lite.nn.model import RANKERS, model_identity
 from booknlp_lite.nn.predictor import Runtime, T
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables

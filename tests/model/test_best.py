@@ -19,7 +19,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.errors import BadModel, BadOutput
 from booknlp_lite.nn import model, preparing
 from booknlp_lite.nn.hub import HUB_WEIGHTS, ROBERTA, hub_weights
-from booknlp_lite.nn.loading import load_predictor
+from booknlp_lite.nn.loading import load_predictor, model_folder
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, checked_config, model_identity, read_manifest
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.passage import PieceCutter
@@ -88,7 +88,7 @@ def test_the_prepared_encoder_gives_the_hub_s_own_layers(release, downloads):
 
 def test_workers_that_start_together_prepare_it_once(downloads):
     with ThreadPoolExecutor(4) as pool:
-        [folder] = set(pool.map(model.model_folder, ["best"] * 4))
+        [folder] = set(pool.map(model_folder, ["best"] * 4))
     assert sorted(downloads) == [HUB_WEIGHTS, TOKENIZER]
     assert model_identity(folder) == model_identity("best")
 

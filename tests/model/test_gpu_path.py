@@ -12,8 +12,8 @@ import booknlp_lite
 from booknlp_lite.book.document import Document
 from booknlp_lite.collection.gpu import serving
 from booknlp_lite.nn.batching import BatchingRuntime
-from booknlp_lite.nn.loading import load_predictor
-from booknlp_lite.nn.model import WEIGHTS, checked_config, model_folder
+from booknlp_lite.nn.loading import load_predictor, model_folder
+from booknlp_lite.nn.model import WEIGHTS, checked_config
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE

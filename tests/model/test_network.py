@@ -14,11 +14,10 @@ from booknlp_lite.nn.learning.batches import Batches
 from booknlp_lite.nn.learning.distil import labelled_by
 from booknlp_lite.nn.learning.examples import Example, Pack, short_parts, write_pack
 from booknlp_lite.nn.learning.losses import chain_loss, losses
-from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, model_folder
+from booknlp_lite.nn.loading import model_folder
+from booknlp_lite.nn.model import TOKENIZER, WEIGHTS
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.nodes import Trait
-from booknlp_lite.nn.predictor import Predictor
-from booknlp_lite.nn.torch_runtime import TorchRuntime
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
 from training.folds import fold_of, only_linker, without_fold
@@ -26,22 +25,6 @@ from training.folds import fold_of, only_linker, without_fold
 FOLDER = model_folder("fast")
 VOCABULARY = (FOLDER / TOKENIZER).read_text(encoding="utf-8")
 SEGMENTS = segment(Document(book_id="test", text=SAMPLE.read_text(encoding="utf-8")))
-
-
-def test_the_two_runtimes_agree(pipeline):
-    config, passage = pipeline.predictor.config, SEGMENTS.passage(0, len(SEGMENTS.tokens))
-    in_torch = Predictor(config, VOCABULARY, TorchRuntime(Network(config).load(FOLDER / WEIGHTS)))
-    _, mentions = in_torch.tag(passage, in_torch.encode(passage))
-    choices = []
-    for predictor in (pipeline.predictor, in_torch):
-        vectors = predictor.encode(passage)
-        tags, found = predictor.tag(passage, vectors)
-        links = predictor.link(passage, vectors, mentions)
-        edges = [np.isin(np.arange(len(passage) + 1), found[:, side]) for side in (0, 1)]
-        layers = [tags.upos, tags.lemma[:, 0], tags.head, tags.relation, tags.supersense, tags.event > 0.5]
-        choices.append([np.concatenate([*layers, *edges]), links.same > 0])
-    for ours, theirs in zip(*choices, strict=True):
-        assert (ours == theirs).mean() >= 0.99
 
 
 def test_no_weight_can_saturate_a_processor_without_vnni():

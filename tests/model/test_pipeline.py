@@ -11,7 +11,8 @@ from booknlp_lite import Pipeline
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.errors import BadInput, BadModel
-from booknlp_lite.nn.model import MANIFEST, WEIGHTS, model_folder
+from booknlp_lite.nn.loading import model_folder
+from booknlp_lite.nn.model import MANIFEST, WEIGHTS
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer
 from booknlp_lite.stages.tagging.network import Encode, Link

@@ -16,7 +16,8 @@ from booknlp_lite.annotation import BadAnnotations, export_annotations
 from booknlp_lite.annotation.scores import Score
 from booknlp_lite.cli import app
 from booknlp_lite.errors import BadOutput
-from booknlp_lite.nn.model import WEIGHTS, model_folder
+from booknlp_lite.nn.loading import model_folder
+from booknlp_lite.nn.model import WEIGHTS
 from booknlp_lite.readers import read_string
 from booknlp_lite.retrain import evaluate, train
 from booknlp_lite.retrain.recipe import Recipe

@@ -64,7 +64,7 @@ def run(
 
     from booknlp_lite import collection
     from booknlp_lite.collection.startup import set_up_arrow
-    from booknlp_lite.nn.model import model_folder
+    from booknlp_lite.nn.loading import model_folder
 
     set_up_arrow()
     # Titles, names and paths are the user's text, so nothing in them may be taken as markup.
