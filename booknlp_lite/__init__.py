@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from booknlp_lite.errors import BookNLPError
+from booknlp_lite.version import __version__
 
 if TYPE_CHECKING:
     from booknlp_lite.api import Book, annotate, load_book
@@ -12,11 +13,11 @@ if TYPE_CHECKING:
     from booknlp_lite.pipeline import Pipeline
     from booknlp_lite.store import read_table, read_text
 
-__version__ = "0.1.0"
 __all__ = [
     "Book",
     "BookNLPError",
     "Pipeline",
+    "__version__",
     "annotate",
     "load_book",
     "prepare",

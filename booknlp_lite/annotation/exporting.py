@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from booknlp_lite.annotation.formats import brat, conllu, inception, standoff
 from booknlp_lite.annotation.formats.columns import Layout
-from booknlp_lite.annotation.passages import BookPassages, Passage, least_sure
+from booknlp_lite.annotation.passages import BookPassages, RatedPassage, least_sure
 from booknlp_lite.annotation.phrases import entity_type
 from booknlp_lite.annotation.predictions import TABLES, from_tables
 from booknlp_lite.annotation.record import (
@@ -93,7 +93,9 @@ def export_annotations(
     return Export(n_documents=len(passages), n_words=sum(passage.n_words for passage in passages))
 
 
-def _documents(tables: Snapshot, passages: list[Passage], stems: Mapping[str, str]) -> Iterator[Annotated]:
+def _documents(
+    tables: Snapshot, passages: list[RatedPassage], stems: Mapping[str, str]
+) -> Iterator[Annotated]:
     for book_id, its_passages in groupby(passages, lambda passage: passage.book_id):
         rows = {name: tables.table(name, book_ids=[book_id]) for name in TABLES}
         text, spans = _unwrapped(tables.document(book_id).text, rows["tokens"])

@@ -18,7 +18,7 @@ PASSAGE_TOKENS = 640
 _FEWEST_WORDS = 50  # In a passage that is cut short to fill the budget.
 
 
-class Passage(NamedTuple):
+class RatedPassage(NamedTuple):
     book_id: str
     start_token: int
     end_token: int
@@ -45,30 +45,30 @@ class BookPassages:
         self._words_before = tokens.words_before
         self._doubt_before = np.append(0, np.cumsum(_doubts(tables, book_id, layers, len(rows))))
 
-    def __iter__(self) -> Iterator[Passage]:
+    def __iter__(self) -> Iterator[RatedPassage]:
         return (self._passage(*cut) for cut in self._segments.cuts(PASSAGE_TOKENS))
 
-    def whole(self) -> list[Passage]:
+    def whole(self) -> list[RatedPassage]:
         return [self._passage(0, n)] if (n := len(self._segments.tokens)) else []
 
-    def opening(self, passage: Passage, n_words: int) -> Passage:
+    def opening(self, passage: RatedPassage, n_words: int) -> RatedPassage:
         """As many of its sentences as fit."""
         start = passage.start_token
         ends = start + np.flatnonzero(self._segments.starts_sentence[start : passage.end_token])
         fits = self._words_before[ends] - self._words_before[start] <= n_words
         return self._passage(start, int(ends[fits].max(initial=start)))
 
-    def _passage(self, start: int, end: int) -> Passage:
+    def _passage(self, start: int, end: int) -> RatedPassage:
         n_words = int(self._words_before[end] - self._words_before[start])
         doubt = (self._doubt_before[end] - self._doubt_before[start]) / max(1, n_words)
-        return Passage(self._book_id, start, end, n_words, float(doubt))
+        return RatedPassage(self._book_id, start, end, n_words, float(doubt))
 
 
 def least_sure(
     tables: Snapshot, book_ids: Iterable[str], layers: frozenset[str], budget: int
-) -> list[Passage]:
+) -> list[RatedPassage]:
     """Most doubtful first, with at most `budget` words in all."""
-    kept: list[tuple[float, Passage]] = []
+    kept: list[tuple[float, RatedPassage]] = []
     n_words = 0
     for passage in (p for book_id in book_ids for p in BookPassages(tables, book_id, layers)):
         heapq.heappush(kept, (passage.doubt, passage))

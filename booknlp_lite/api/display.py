@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from jinja2 import Environment
 
-from booknlp_lite.api.passages import Passage
+from booknlp_lite.api.passages import VoicedPassage
 from booknlp_lite.api.records import Character
 
 N_CHARACTERS = 10
@@ -30,7 +30,9 @@ _PAGE = """\
 </div>"""
 
 
-def book_html(title: str, summary: str, characters: Sequence[Character], passages: Iterable[Passage]) -> str:
+def book_html(
+    title: str, summary: str, characters: Sequence[Character], passages: Iterable[VoicedPassage]
+) -> str:
     opening, room = [], OPENING_CHARS
     for passage in passages:
         if passage.kind == "left_out":

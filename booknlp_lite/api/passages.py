@@ -9,7 +9,7 @@ from booknlp_lite.book.document import Span
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Passage:
+class VoicedPassage:
     """`left_out` is matter that is not the work, such as a Gutenberg licence or a running head."""
 
     kind: Literal["narration", "speech", "left_out"]
@@ -19,11 +19,11 @@ class Passage:
     end_char: int
 
 
-def cut_passages(text: str, quotes: Iterable[Quote], left_out: Sequence[Span]) -> Iterator[Passage]:
+def cut_passages(text: str, quotes: Iterable[Quote], left_out: Sequence[Span]) -> Iterator[VoicedPassage]:
     """In reading order, none empty, and covering every code point once."""
     skipped = list(reversed(left_out))
 
-    def around_left_out(start: int, end: int, quote: Quote | None) -> Iterator[Passage]:
+    def around_left_out(start: int, end: int, quote: Quote | None) -> Iterator[VoicedPassage]:
         # A page's running head can fall in the middle of a speech.
         while start < end:
             kind: Literal["narration", "speech", "left_out"]
@@ -34,7 +34,9 @@ def cut_passages(text: str, quotes: Iterable[Quote], left_out: Sequence[Span]) -
             else:
                 kind, speaker = ("speech", quote.speaker) if quote else ("narration", None)
                 stop = min(end, skipped[-1].start_char) if skipped else end
-            yield Passage(kind=kind, speaker=speaker, text=text[start:stop], start_char=start, end_char=stop)
+            yield VoicedPassage(
+                kind=kind, speaker=speaker, text=text[start:stop], start_char=start, end_char=stop
+            )
             start = stop
 
     done = 0

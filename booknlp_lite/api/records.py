@@ -183,6 +183,8 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
     )
 
 
-def _record(kind: type[Row], row: Mapping[str, Any], **links: Any) -> Row:
+def _record(
+    kind: type[Row], row: Mapping[str, Any], **links: Character | Mention | list[Character] | None
+) -> Row:
     names = (f.name for f in fields(kind))  # type: ignore[arg-type]
     return kind(**{name: row[name] for name in names if name in row}, **links)

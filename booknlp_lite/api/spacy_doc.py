@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import pyarrow as pa
 import spacy
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
-from booknlp_lite.api import Book
-from booknlp_lite.api.records import Character, Mention
+from booknlp_lite.api.records import Character, Mention, Records
 from booknlp_lite.book.parse import Parse, to_spacy
 from booknlp_lite.book.supersenses import supersense_spans
 from booknlp_lite.errors import BadInput
@@ -24,11 +24,11 @@ class _Piece(NamedTuple):
     token_id: int | None  # None for what our tables have no token for, and a Doc must: it holds all the text.
 
 
-def to_doc(book: Book, vocab: Vocab | None = None, *, labels: str = "spacy") -> Doc:
+def to_doc(text: str, tokens: pa.Table, records: Records, vocab: Vocab | None, labels: str) -> Doc:
     """`labels` is "spacy" for the parse as spaCy's English models give it, or "ud" for our tables' own."""
     if labels not in ("spacy", "ud"):
         raise BadInput(f"`labels` is {labels!r}. Choose 'spacy' or 'ud'.")
-    doc, places = _parsed(book, spacy.blank("en").vocab if vocab is None else vocab, labels)
+    doc, places = _parsed(text, tokens, spacy.blank("en").vocab if vocab is None else vocab, labels)
 
     def span(
         start_token: int, end_token: int, label: str, who: Character | None = None, id: str = ""
@@ -39,21 +39,21 @@ def to_doc(book: Book, vocab: Vocab | None = None, *, labels: str = "spacy") -> 
     def mention_span(m: Mention) -> Span:
         return span(m.start_token, m.end_token, m.type, m.character, str(m.entity_id))
 
-    mentions = [mention_span(mention) for mention in book.mentions]
+    mentions = [mention_span(mention) for mention in records.mentions]
     # displaCy's span style looks under "sc" unless told otherwise.
     doc.spans["mentions"] = doc.spans["sc"] = mentions
-    doc.ents = filter_spans(s for s, m in zip(mentions, book.mentions, strict=True) if m.form == "PROP")
+    doc.ents = filter_spans(s for s, m in zip(mentions, records.mentions, strict=True) if m.form == "PROP")
     doc.spans["quotes"] = [
         span(q.start_token, q.end_token, "QUOTE", q.speaker, str(q.speaker.character_id) if q.speaker else "")
-        for q in book.quotes
+        for q in records.quotes
     ]
-    doc.spans["events"] = [span(e.token_id, e.token_id + 1, "EVENT", e.agent) for e in book.events]
-    doc.spans["supersenses"] = [span(*sense) for sense in supersense_spans(book.tables["tokens"])]
+    doc.spans["events"] = [span(e.token_id, e.token_id + 1, "EVENT", e.agent) for e in records.events]
+    doc.spans["supersenses"] = [span(*sense) for sense in supersense_spans(tokens)]
 
     chains = defaultdict(list)
-    for mention, made in zip(book.mentions, mentions, strict=True):
+    for mention, made in zip(records.mentions, mentions, strict=True):
         chains[mention.entity_id].append(made)
-    cast = {character.character_id: character for character in book.characters}
+    cast = {character.character_id: character for character in records.characters}
     clusters = (entity_id for entity_id in sorted(chains) if len(chains[entity_id]) > 1 or entity_id in cast)
     for number, entity_id in enumerate(clusters, 1):  # Named as by spaCy's own coreference component.
         attrs: dict[str, object] = {"entity_id": entity_id}
@@ -64,33 +64,13 @@ def to_doc(book: Book, vocab: Vocab | None = None, *, labels: str = "spacy") -> 
     return doc
 
 
-def carry_over(old: Doc, new: Doc) -> Doc:
-    """Keep what earlier components and the caller put on a Doc of the same text with other tokens."""
-
-    def moved(span: Span) -> Span | None:
-        edges = span.start_char, span.end_char
-        return new.char_span(*edges, span.label, span.kb_id, alignment_mode="expand", span_id=span.id)
-
-    new.user_data.update(old.user_data)  # Extensions are keyed by offset, not by token.
-    new.cats.update(old.cats)
-    new._context = old._context  # `nlp.pipe(as_tuples=True)` rides on this.
-    for name, group in old.spans.items():
-        spans = [*filter(None, map(moved, group)), *new.spans.get(name, [])]
-        new.spans[name] = SpanGroup(new, name=name, attrs=group.attrs, spans=spans)
-    if earlier := filter_spans(filter(None, map(moved, old.ents))):  # As in spaCy's own tagger, these stand.
-        taken = {token.i for span in earlier for token in span}
-        new.ents = [*earlier, *(span for span in new.ents if taken.isdisjoint(range(span.start, span.end)))]
-    return new
-
-
-def _parsed(book: Book, vocab: Vocab, labels: str) -> tuple[Doc, list[int]]:
+def _parsed(book_text: str, table: pa.Table, vocab: Vocab, labels: str) -> tuple[Doc, list[int]]:
     """The Doc, and the index in it of each of our tokens."""
-    table = book.tables["tokens"]
     ours = table.select(["lemma", "upos", "xpos", "head", "relation"]).to_pydict()
     parse = to_spacy(table) if labels == "spacy" else Parse(ours["head"], ours["relation"])
     pieces: list[_Piece] = []
     spaces: list[bool] = []
-    for piece in _pieces(book):
+    for piece in _pieces(book_text, table):
         if piece.token_id is None and piece.text[0] == " " and spaces and not pieces[-1].text.isspace():
             spaces[-1], piece = True, _Piece(piece.text[1:], None)
         if piece.text:
@@ -113,8 +93,8 @@ def _parsed(book: Book, vocab: Vocab, labels: str) -> tuple[Doc, list[int]]:
     return doc, places
 
 
-def _pieces(book: Book) -> Iterator[_Piece]:
-    text, tokens, done = book.text, book.tables["tokens"], 0
+def _pieces(text: str, tokens: pa.Table) -> Iterator[_Piece]:
+    done = 0
     edges = zip(tokens["start_char"].to_pylist(), tokens["end_char"].to_pylist(), strict=True)
     for token, (start, end) in enumerate(edges):
         yield from (_Piece(filler, None) for filler in _FILLER.findall(text, done, start))

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from booknlp_lite import __version__, store
+from booknlp_lite import store
 from booknlp_lite.collection.models import Annotator, Loader
 from booknlp_lite.errors import BadModel
 from booknlp_lite.readers import Reading, Source, join_volumes, read_source
+from booknlp_lite.version import __version__
 
 if TYPE_CHECKING:
     from booknlp_lite.book.cast import BookCast

@@ -1,1 +1,1 @@
-"""Our annotations as other Python code wants them: plain objects, spaCy's Doc and labels, BookNLP's files."""
+"""Other tools: BookNLP's files, read (`importer`) and written (`writer`), and the spaCy component."""

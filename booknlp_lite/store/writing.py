@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from booknlp_lite import __version__
 from booknlp_lite.book.counts import count_words
 from booknlp_lite.store import ledger
 from booknlp_lite.store.formats import FORMAT_VERSION
@@ -17,6 +16,7 @@ from booknlp_lite.store.parts import new_part
 from booknlp_lite.store.schema import ABOUT, TEXTS
 from booknlp_lite.store.sketch import sketch
 from booknlp_lite.store.text_free import WITHHELD_TABLES, withhold_text
+from booknlp_lite.version import __version__
 
 if TYPE_CHECKING:
     from booknlp_lite.readers import Reading

@@ -165,7 +165,7 @@ def test_what_cannot_be_honoured_is_refused_by_name(process, params, named):
 
 def test_other_settings(monkeypatch):
     loaded = []
-    monkeypatch.setattr(api, "_load_pipeline", lambda model, *settings: loaded.append(model))
+    monkeypatch.setattr(api.annotating, "_load_pipeline", lambda model, *settings: loaded.append(model))
     BookNLP(
         "en", {"pipeline": "entity", "model": "small", "model_path": "w", "spacy_model": "en_core_web_sm"}
     )

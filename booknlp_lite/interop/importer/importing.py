@@ -10,7 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
-from booknlp_lite import __version__, store
+from booknlp_lite import store
 from booknlp_lite.api import load_pipeline
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
 from booknlp_lite.collection.planning import keep_ids
@@ -20,6 +20,7 @@ from booknlp_lite.interop.importer.files import EXTENSIONS, NEEDED, beside, read
 from booknlp_lite.interop.importer.tables import build_tables
 from booknlp_lite.interop.importer.tokens import tokenized
 from booknlp_lite.readers import Source
+from booknlp_lite.version import __version__
 
 PathLike = str | os.PathLike[str]
 MODEL_NAME = "BookNLP"

@@ -100,7 +100,7 @@ def test_a_mistyped_file_name_is_not_annotated(pipeline, name):
     ],
 )
 def test_prose_is_not_taken_for_a_file_name(text):
-    assert api._read(text, None, None).document.text == text
+    assert api.annotating._read(text, None, None).document.text == text
 
 
 @pytest.mark.parametrize("given", [{}, {"source": b"She ran."}, {"source": "a.txt", "text": "She ran."}])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from booknlp_lite.book.parse import to_spacy, to_universal
 from booknlp_lite.book.parse.to_spacy import LABELS
+from tests.story import parse_rows
 
 # A sentence in UD, and each word's label and head in spaCy's scheme.
 PAIRS = {
@@ -67,8 +68,12 @@ def with_parse(tokens, parse):
     return bare.append_column("head", pa.array(parse.heads)).append_column("relation", pa.array(parse.labels))
 
 
+def tokens_of(parse):
+    return pa.Table.from_pylist(parse_rows(parse))
+
+
 @pytest.mark.parametrize(("universal", "expected"), PAIRS.values(), ids=PAIRS)
-def test_a_construction_goes_to_spacy_and_back(tokens_of, universal, expected):
+def test_a_construction_goes_to_spacy_and_back(universal, expected):
     tokens = tokens_of(universal)
     words, parse = tokens["word"].to_pylist(), to_spacy(tokens)
     assert " ".join(f"{label}:{words[head]}" for head, label in zip(*parse, strict=True)) == expected
@@ -76,7 +81,7 @@ def test_a_construction_goes_to_spacy_and_back(tokens_of, universal, expected):
     assert back == (tokens["head"].to_pylist(), tokens["relation"].to_pylist())
 
 
-def test_a_loop_of_heads_in_imported_output_is_cut(tokens_of):
+def test_a_loop_of_heads_in_imported_output_is_cut():
     assert to_universal(tokens_of("a/a/X/XX/2/dep b/b/X/XX/1/dep c/c/X/XX/9/dep")).heads == [1, 1, 2]
 
 
@@ -101,7 +106,7 @@ def assert_one_tree(parse, root_label):
     assert reached == {root}
 
 
-def test_any_tree_stays_one_tree(tokens_of):
+def test_any_tree_stays_one_tree():
     @settings(max_examples=300, derandomize=True, deadline=None, database=None)
     @given(trees(RELATIONS.split()), trees(sorted(LABELS) + ["prep", "pobj", "conj", "attr"] * 6))
     def check(universal, spacy):
