@@ -19,10 +19,11 @@ from booknlp_lite.readers.files import (
     open_unpacked,
     read_bytes,
 )
+from booknlp_lite.readers.passing import may_be_book
 from booknlp_lite.readers.plain import read_plain
 from booknlp_lite.readers.reading import Reading
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
-from booknlp_lite.readers.sources import Source, find_sources, may_be_book, name_of
+from booknlp_lite.readers.sources import Source, find_sources, name_of
 
 _CONVERT = "Save it as plain text, HTML or EPUB and pass that."
 _REFUSED = {
@@ -122,11 +123,7 @@ def _read_archive(archive: Archive, path: Path, book_id: str) -> Reading:
         return read_epub(archive, book_id, name_of(path))
     if "[Content_Types].xml" in archive.sizes or "content.xml" in archive.sizes:
         raise Refusal(f"this is a word processor's or spreadsheet's file. {_CONVERT}")
-    members = [
-        name
-        for name in archive.sizes
-        if all(map(may_be_book, name.split("/"))) and not name.endswith(".json")
-    ]
+    members = [name for name in archive.sizes if may_be_book(name) and not name.endswith(".json")]
     pages = {
         name: archive.sizes[name]
         for name in members

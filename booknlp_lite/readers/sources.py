@@ -4,25 +4,18 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import volumes
 from booknlp_lite.readers.files import MAX_TEXT_BYTES, naming
-from booknlp_lite.readers.sheets.hathifile import is_hathifile
+from booknlp_lite.readers.passing import OURS, TABLES_MARKER, is_metadata, why_not_a_book
 
-_NOT_A_BOOK = re.compile(
-    r"(?:[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|pairtree_(?:version.*|prefix)|hathi_(?:full|upd|field)_.*"
-    r"|(?:read_?me|licen[cs]e|copying|checksums?|volume-rights)(?:[._-](?:txt|md|rst|html|repo|\d+))*"
-    r"|.*(?:\.mets|_meta|_files|_marc|_scandata|_djvu)\.xml"
-    r"|.*\.(?:csv|tsv|xlsx?|ods|parquet|rdf|opf|ncx|ya?ml|toml|md5|sha1|sha256|log|css|js|py|r|sh|ipynb"
-    r"|jpe?g|png|gif|tiff?|jp2|svg|webp|otf|ttf|woff2?|mp3|rng|xsd|dtd|xslt?|bak)(?:\.gz)?)",
-    re.IGNORECASE,
-)
 _SUFFIXES = re.compile(r"(?<=.)(?:\.[a-z][a-z0-9]{1,4}(?:\.utf-?8)?)?(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
-_OUTPUT_MARKER = "booknlp-lite.json"  # People put the folder of tables among the books.
+
+OnPass = Callable[[str, str], object]  # Gets a path that is passed over, and the reason.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +53,7 @@ def _file_digest(path: Path) -> bytes:
         return digest.digest()
 
 
-def find_sources(inputs: Sequence[str | Path]) -> Iterator[Source]:
+def find_sources(inputs: Sequence[str | Path], on_pass: OnPass = lambda *_: None) -> Iterator[Source]:
     """The books in these files and folders, each once, in a fixed order.
 
     A file that is named is always a source, even a missing one, so that it costs only itself when read.
@@ -68,7 +61,8 @@ def find_sources(inputs: Sequence[str | Path]) -> Iterator[Source]:
     found: dict[str, Source] = {}
     seen_folders: set[tuple[int, int]] = set()
     for given in map(Path, inputs):
-        for path, is_folder in _books_in(given, seen_folders) if given.is_dir() else [(given, False)]:
+        books = _books_in(given, seen_folders, on_pass) if given.is_dir() else [(given, False)]
+        for path, is_folder in books:
             found.setdefault(os.path.abspath(path), Source(path, name_of(path, is_folder)))
     if inputs and not found:
         raise UnreadableBook(
@@ -87,17 +81,12 @@ def name_of(path: Path, is_folder: bool = False) -> str:
     return _printable(name)
 
 
-def may_be_book(file_name: str) -> bool:
-    """Any file not known to be something else is tried, so that none is passed over in silence."""
-    return not _NOT_A_BOOK.fullmatch(file_name)
-
-
 def _printable(name: str) -> str:
     """A file's name may hold bytes that are not UTF-8, and a table cannot."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _books_in(top: Path, seen_folders: set[tuple[int, int]]) -> Iterator[tuple[Path, bool]]:
+def _books_in(top: Path, seen_folders: set[tuple[int, int]], on_pass: OnPass) -> Iterator[tuple[Path, bool]]:
     folders = [top]
     while folders:
         folder = folders.pop()
@@ -112,15 +101,32 @@ def _books_in(top: Path, seen_folders: set[tuple[int, int]]) -> Iterator[tuple[P
             except PermissionError:
                 yield folder, True  # Reading it will say so, and the other books go on.
                 continue
-            if any(entry.name == _OUTPUT_MARKER for entry in entries):
-                continue
-            entries = [entry for entry in entries if may_be_book(entry.name)]
+            entries = list(_likely(folder, entries, on_pass))
             files = [entry for entry in entries if not entry.is_dir()]
             folders += (folder / entry.name for entry in reversed(entries) if entry.is_dir())
             if _is_page_folder(files):
                 yield folder, True
-            else:
-                yield from ((folder / entry.name, False) for entry in files if not _is_metadata(entry.path))
+                continue
+            for entry in files:
+                if is_metadata(entry.path):
+                    on_pass(entry.path, "metadata")
+                else:
+                    yield folder / entry.name, False
+
+
+def _likely(folder: Path, entries: list[os.DirEntry[str]], on_pass: OnPass) -> Iterator[os.DirEntry[str]]:
+    names = {entry.name for entry in entries}
+    # A table may have 100,000 files, which would bury whatever else is passed over.
+    is_table = any(name.endswith(".parquet") for name in names) and (folder.parent / TABLES_MARKER).exists()
+    if is_table:
+        on_pass(str(folder / "*.parquet"), OURS)
+    for entry in entries:
+        if is_table and entry.name.endswith(".parquet"):
+            continue
+        if reason := why_not_a_book(entry, names):
+            on_pass(entry.path, reason)
+        else:
+            yield entry
 
 
 def _is_page_folder(files: list[os.DirEntry[str]]) -> bool:
@@ -128,19 +134,6 @@ def _is_page_folder(files: list[os.DirEntry[str]]) -> bool:
     n_texts = sum(entry.name.lower().endswith(".txt") for entry in files)
     # A stray file of notes does not turn a volume into hundreds of books.
     return len(pages) > 0.9 * n_texts and volumes.are_pages({e.name: e.stat().st_size for e in pages})
-
-
-def _is_metadata(path: str) -> bool:
-    """Extracted Features are JSON too, but people take them for books and need to hear why they are not."""
-    is_json = path.lower().endswith(".json")
-    if not ((is_json or path.lower().endswith(".txt")) and os.path.isfile(path)):
-        return False
-    try:
-        with open(path, "rb", buffering=0) as file:
-            start = file.read(2**16 if is_json else 2**12)
-    except OSError:
-        return False
-    return b'"features"' not in start if is_json else is_hathifile(start)
 
 
 def _with_distinct_ids(found: dict[str, Source]) -> list[Source]:

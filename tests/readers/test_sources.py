@@ -82,6 +82,37 @@ def test_a_book_reached_twice_is_listed_once(write, tmp_path):
     assert ids(book, tmp_path, book.parent) == ["a"]
 
 
+def test_a_folder_is_searched_whatever_its_name_and_whatever_we_wrote_there(write, tmp_path):
+    books = [
+        "James, G.P.R/a.txt",
+        "License/b.txt",
+        "~old/c.txt",
+        "out/d.txt",
+        "out/texts/e.txt",
+        "site/f.html",
+    ]
+    ours = [
+        "out/booknlp-lite.json",
+        "out/metadata-unmatched.txt",
+        "out/passed-over.txt",
+        "out/remembered/0.txt",
+    ]
+    ours += [
+        "out/texts/a-1.parquet",
+        "out/texts/a-2.parquet",
+        "site/booknlp-lite-report.json",
+        "site/index.html",
+    ]
+    ours += ["site/pages/a/index.html", "a.book.html", "a.tokens", "a.speech.gexf", "a.conllu", "a.xmi"]
+    ours += ["brat/annotation.conf", "brat/a__1.txt", "brat/a__1.ann"]
+    for name in (*books, *ours):
+        write(name, "She rowed.")
+    write("x.csv.json", '{"features": 100}')
+    passed = {}
+    assert sorted(source.book_id for source in find_sources([tmp_path], passed.__setitem__)) == list("abcdef")
+    assert len(passed) == len(ours) and passed[str(tmp_path / "site" / "pages")] == "written by booknlp-lite"
+
+
 def test_a_folder_without_books_is_refused(tmp_path, refusal):
     assert "no books" in refusal(tmp_path)
 
