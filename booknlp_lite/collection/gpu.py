@@ -15,11 +15,28 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from booknlp_lite.collection.models import Annotator, Loader
+from booknlp_lite.collection.models import Annotator, Loader, ModelLoader
+from booknlp_lite.nn.devices import chosen_device
+from booknlp_lite.nn.loading import load_runtime, model_folder
 from booknlp_lite.nn.model import model_identity
 from booknlp_lite.nn.predictor import Runtime
 
 _BACKLOG = 256  # Every worker connects at once.
+
+
+@contextmanager
+def shared(loader: Loader) -> Iterator[Loader]:
+    """For the workers of one machine. On a GPU they all feed one copy of the network."""
+    if not isinstance(loader, ModelLoader):
+        yield loader
+        return
+    folder, device = model_folder(loader.model), chosen_device(loader.device)
+    if device == "cpu":
+        yield ModelLoader(folder, device)
+        return
+
+    with serving(folder, load_runtime(folder, device)) as served:
+        yield served
 
 
 @contextmanager

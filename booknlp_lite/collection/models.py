@@ -1,7 +1,6 @@
 """What annotates the books, in a form that can be sent to other processes before it is loaded."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -9,8 +8,6 @@ from typing import TYPE_CHECKING, Protocol
 import pyarrow as pa
 
 from booknlp_lite.book.document import Document
-from booknlp_lite.nn.devices import chosen_device
-from booknlp_lite.nn.loading import load_runtime, model_folder
 from booknlp_lite.nn.model import model_identity
 
 if TYPE_CHECKING:
@@ -49,19 +46,3 @@ class ModelLoader:
         from booknlp_lite.pipeline import Pipeline
 
         return Pipeline(self.model, threads=threads, device=self.device)
-
-
-@contextmanager
-def shared(loader: Loader) -> Iterator[Loader]:
-    """For the workers of one machine. On a GPU they all feed one copy of the network."""
-    if not isinstance(loader, ModelLoader):
-        yield loader
-        return
-    folder, device = model_folder(loader.model), chosen_device(loader.device)
-    if device == "cpu":
-        yield ModelLoader(folder, device)
-        return
-    from booknlp_lite.collection.gpu import serving
-
-    with serving(folder, load_runtime(folder, device)) as served:
-        yield served

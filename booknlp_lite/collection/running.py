@@ -10,8 +10,9 @@ from pathlib import Path
 
 from booknlp_lite import store
 from booknlp_lite.collection import planning
+from booknlp_lite.collection.gpu import shared
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
-from booknlp_lite.collection.models import Loader, ModelLoader, shared
+from booknlp_lite.collection.models import Loader, ModelLoader
 from booknlp_lite.collection.progress import Progress, Tally
 from booknlp_lite.collection.tasks import Job, Outcome, Task
 from booknlp_lite.collection.workers import run_in_workers
