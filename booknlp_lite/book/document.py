@@ -22,4 +22,5 @@ class Document:
     text: str  # Every offset in the tables indexes this. For a plain-text file, the file decoded, unchanged.
     left_out: tuple[Span, ...] = ()  # Not the work, so given no tokens. In order, never overlapping.
     chapter_starts: tuple[int, ...] | None = None  # From markup; None lets the tokenizer find headings.
+    headings: tuple[Span, ...] = ()  # The paragraphs that markup calls headings, in order.
     page_starts: tuple[tuple[int, int], ...] = ()  # (start_char, page number) for scans, in order.

@@ -81,10 +81,11 @@ AFTER_A_HEAD = word_set(
     like under over behind before after among between upon within , ; : ( — i he she we they you"""
 )
 
-DOUBLE_MARKS = frozenset({'"', "“", "”", "«", "»", "„", "``", "''"})
-SINGLE_MARKS = frozenset({"'", "‘", "’", "`"})
-OPENING_MARKS = frozenset({"“", "«", "„", "``", "‘", "`"})
-CLOSING_MARKS = frozenset({"”", "»", "’"})
+DOUBLE_MARKS = frozenset({*'"“”«»„‟「」〝〞〟＂❝❞″', "``", "''"})
+SINGLE_MARKS = frozenset("'‘’`‚‛‹›『』´")
+# As English books use them. Other printers turn some the other way round.
+OPENING_MARKS = frozenset({*"“«„‟「〝❝‘`‚‛‹『", "``"})
+CLOSING_MARKS = frozenset("”»」〞〟❞’›』´")
 
 
 def bare(word: str) -> str:

@@ -6,6 +6,7 @@ from booknlp_lite.book.document import Document, Span
 from booknlp_lite.readers import gutenberg
 from booknlp_lite.readers.paratext import Paratext, find_paratext
 from booknlp_lite.readers.reading import About, Omission, Reading
+from booknlp_lite.readers.running_marks import running_marks
 
 
 def read_plain(text: str, book_id: str, name: str) -> Reading:
@@ -20,7 +21,9 @@ def mark_paratext(reading: Reading, name: str) -> Reading:
     """Mark what the wording shows is not the work, and take in what a Gutenberg header says."""
     text, about = reading.document.text, reading.about
     body = gutenberg.find_body(text)
-    found = find_paratext(text, body or Span(0, len(text)), is_gutenberg=body is not None)
+    whole = Span(0, len(text))
+    found = find_paratext(text, body or whole, is_gutenberg=body is not None)
+    found += (Paratext(*mark, "running quotation mark") for mark in running_marks(text, body or whole))
     if body:
         about = gutenberg.with_header(about, text[: body.start_char], name)
         found += [Paratext(0, body.start_char, "licence"), Paratext(body.end_char, len(text), "licence")]

@@ -189,3 +189,10 @@ def test_a_rare_fuller_name_is_shown_only_if_its_surname_is_known(annotate, othe
     days = ["Edith walked to the mill, and she came home tired."] * 80
     book = annotate(*["Edith Harrow rose early."] * 2, f"{other} was asleep.", *days)
     assert book.characters[0].name == shown
+
+
+def test_in_a_play_the_label_gives_each_speech_its_speaker(annotate):
+    lines = [("King", "Who knocks?"), ("Marit", "I do."), ("Marit", "Let me in."), ("King", "I will not.")]
+    book = annotate("CHAP. I.", *(f"{name.upper()}. {said}" for name, said in lines))
+    assert [(quote.speaker.name, quote.text) for quote in book.quotes] == lines
+    assert {character.name for character in book.characters} == {"King", "Marit"}

@@ -193,3 +193,13 @@ def test_plain_text_loads_no_slow_library():
     code = "import sys; from booknlp_lite.readers import *; read_book(SAMPLE); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"lxml", "rapidfuzz", "openpyxl", "pandas", "pyarrow"} & set(loaded.split())
+
+
+def test_a_mark_at_the_start_of_every_line_is_left_out():
+    text = 'He rose. "The boat is\n" gone, and the\n" bell with it," said\nOsric.\n\n"Then I\n"Will wait."\n'
+    reading = read_string(text, "a")
+    assert reading.document.text == text
+    assert (
+        reading.work_text()
+        == 'He rose. "The boat is\ngone, and the\nbell with it," said\nOsric.\n\n"Then I\nWill wait."\n'
+    )

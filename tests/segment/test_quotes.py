@@ -29,6 +29,13 @@ def quotes(*paragraphs):
         ("The ladies' hats were 'most spoiled.", []),
         ("—O yes, Martin said. I know it well.", ["—O yes,", "I know it well."]),
         ("--Is it far?", ["--Is it far?"]),
+        ("‘Never again’ was all that Tom said.", ["‘Never again’"]),
+        ("‘Ask Martin’ was all that Tom said.", ["‘Ask Martin’"]),
+        ("“Go home,” said the man they called “Lanky.”", ["“Go home,”"]),
+        ("In came John “Lanky” Hall, known as “the Pole”.", []),
+        ("She called “Tom!” and waited.", ["“Tom!”"]),
+        ("「She said 『never』 to me,」 said Ann.", ["「She said 『never』 to me,」"]),
+        ("« Is it far ? » she asked. « Tell me. »", ["« Is it far ? »", "« Tell me. »"]),
     ],
 )
 def test_outermost_quotes(paragraph, expected):
@@ -47,9 +54,31 @@ def test_a_dash_opens_no_speech_in_a_book_of_quotation_marks():
     assert quotes("“One.”", "“Two.”", "—And so it went on.") == ["“One.”", "“Two.”"]
 
 
-@pytest.mark.parametrize("marks", ['""', "“”", "''", "‘’"])
+@pytest.mark.parametrize(
+    "marks",
+    [
+        '""',
+        "“”",
+        "''",
+        "‘’",
+        "„“",
+        "„”",
+        "‚‘",
+        "«»",
+        "»«",
+        "›‹",
+        "””",
+        "「」",
+        "『』",
+        "[]",
+        "`'",
+        "``",
+        ("``", "''"),
+        "\x93\x94",
+    ],
+)
 def test_generated_dialogue_is_found_exactly(marks):
-    chance = random.Random(marks)
+    chance = random.Random("".join(marks))
     said = [
         "I don't know",
         "Take the boys' boots",
@@ -68,3 +97,74 @@ def test_generated_dialogue_is_found_exactly(marks):
         paragraphs.append(" ".join(f"{part} {chance.choice(told)}" for part in parts))
         expected += parts
     assert quotes(*paragraphs) == expected
+
+
+def test_brackets_hold_no_speech_in_a_book_of_quotation_marks():
+    assert quotes("“One.”", "“Two.”", "[Level up!] said the screen.", "[Again!] said the screen.") == [
+        "“One.”",
+        "“Two.”",
+    ]
+
+
+def test_without_marks_the_speech_that_has_a_tag_is_found():
+    assert quotes(
+        "The door opened. Is there a boat? asked Mrs. Hale. She sat down.",
+        "Not in this wind, he said. You must wait.",
+        "Then, said the woman, we shall freeze.",
+        "He said that it was late, and he returned, and sat down.",
+        "Osric said, Take my coat.",
+    ) == [
+        "Is there a boat?",
+        "Not in this wind,",
+        "You must wait.",
+        "Then,",
+        "we shall freeze.",
+        "Take my coat.",
+    ]
+
+
+def test_reported_speech_is_no_quote_in_a_book_that_has_marks():
+    assert quotes("“Come in.”", "It was late, he said.", "It was cold, she said.") == ["“Come in.”"]
+
+
+SCENE = [
+    ("Marit", "Is there a boat?"),
+    ("Mr. Osric", "No. Go home."),
+    ("Marit", "I will not."),
+    ("Mr. Osric", "So."),
+]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{NAME}. {}",
+        "{NAME}: {}",
+        "{name}: {}",
+        "{name}. {}",
+        "_{name}._ {}",
+        "{NAME}\n{}",
+        "{NAME}.\n{}",
+        "{NAME}\n\n{}",
+        "{NAME} (rising). {}",
+        "{NAME} [_aside_]: {}",
+        "{NAME}--{}",
+        "{NAME}\t{}",
+        "{NAME}. [Sits.] {} [Exit.",
+    ],
+)
+def test_each_speech_of_a_play_is_a_quote_with_its_label(form):
+    speeches = [form.format(said, name=name, NAME=name.upper()) for name, said in SCENE * 2]
+    text = "\n\n".join(["ACT I", "Enter Marit and Mr. Osric.", *speeches, "Exeunt."])
+    segments = segment(Document(book_id="test", text=text))
+    start, end = segments.tokens.start_char, segments.tokens.end_char
+    found = [
+        (text[start[c] : end[d - 1]].title(), text[start[a] : end[b - 1]]) for a, b, c, d in segments.cues
+    ]
+    assert found == SCENE * 2
+    assert segments.quotes.tolist() == segments.cues[:, :2].tolist()
+    assert len(segments.headings) == 1
+
+
+def test_the_heads_of_messages_are_not_a_play():
+    assert quotes(*["From: Ann", "To: Ben", "Subject: the boat", "It leaks."] * 3) == []

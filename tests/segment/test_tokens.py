@@ -46,6 +46,9 @@ def sentences(text):
         ("the looking-\r\nglass", "the looking-glass"),
         ("'Tis goin' to cost 1,200.50 . . . or so", "'Tis goin' to cost 1,200.50 ... or so"),
         ("Mary\u2010Anne's sitting\u2011room", "Mary-Anne 's sitting-room"),
+        ("ſhe muſt ſuﬀer, Oſric", "she must suffer , Osric"),
+        ("fhe faid fhe muft confefs her fear", "she said she must confess her fear"),
+        ("‘Never again’ was all. Nothin’ more", "‘ Never again ’ was all . Nothin’ more"),
         ("cafe\u0301s in\u00addulged\u2060—\ufeffyes", "cafés indulged — yes"),
     ],
 )
@@ -135,8 +138,3 @@ def test_any_text_is_cut_without_loss():
 
 def test_a_book_without_full_stops_still_has_sentences_that_the_parser_takes():
     assert np.bincount(cut("and then the rain came, " * 300).sentence_id).max() <= ROW_TOKENS
-
-
-def test_a_heading_is_the_number_and_the_title_below_it():
-    segments = cut("It began so.  Nobody knew.\n\nCHAPTER I\n\nThe Inn\n\n“Come in,” said the landlord.")
-    assert [" ".join(segments.tokens.words(*span)) for span in segments.headings] == ["", "CHAPTER I The Inn"]

@@ -20,7 +20,7 @@ from booknlp_lite.interop.importer.files import Output, beside
 from booknlp_lite.interop.importer.locating import locate_tokens
 from booknlp_lite.readers import About, Reading, read_book
 from booknlp_lite.readers.files import MAX_TEXT_BYTES, Refusal, naming
-from booknlp_lite.stages.segment.layout import chapter_starts
+from booknlp_lite.stages.segment.chapters import chapter_starts
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -181,7 +181,9 @@ class RankSpeakers(RankingStage):
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         book = super().record(book, rows, candidates, probabilities)
-        return replace(book, who=_one_speaker_to_a_speech(book))
+        who, label = _one_speaker_to_a_speech(book), book.discourse.label
+        named = np.flatnonzero((label >= 0) & ~book.discourse.is_pronoun()[label])  # As in a play.
+        return replace(book, who=who.with_rows(named, who.character[label[named]], who.weight[label[named]]))
 
 
 def _one_speaker_to_a_speech(book: Analysis) -> Beliefs:

@@ -1,18 +1,23 @@
 """Cutting a book into the passages that the network reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.english import SINGLE_MARKS
 from booknlp_lite.book.text import Bools, Ints, Tokens, covering, run_ids
 from booknlp_lite.nn.passage import Passage, case_of, flags_of, form_of
-from booknlp_lite.stages.segment.headings import heading_ranges
-from booknlp_lite.stages.segment.quotes import find_quotes
+from booknlp_lite.stages.segment.chapters import heading_ranges
 from booknlp_lite.stages.segment.sentences import limit_sentences, sentence_starts
+from booknlp_lite.stages.segment.speech import find_speech
 from booknlp_lite.stages.segment.tokens import given_tokens, tokenize
+from booknlp_lite.stages.segment.unmarked import BRACKETS
+
+_OTHER_OPENERS = SINGLE_MARKS | {"—", *BRACKETS}
+_OTHER_CLOSERS = SINGLE_MARKS | {*BRACKETS.values()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +27,10 @@ class Segments:
     tokens: Tokens
     quotes: Ints  # (n_quotes, 2) token ranges of everything in quotation marks, spoken or not.
     starts_sentence: Bools
-
-    @cached_property
-    def headings(self) -> Ints:
-        """(n_chapters, 2) token ranges: each chapter's number and title. Empty where it has neither."""
-        return heading_ranges(self.tokens)
+    # (n_chapters, 2) token ranges: each chapter's number and title. Empty where it has neither.
+    headings: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int32))
+    # (n_speeches, 4) for a play or for speech without marks: a quote's token range, then its speaker's.
+    cues: Ints = field(default_factory=lambda: np.zeros((0, 4), np.int32))
 
     @cached_property
     def sentence_id(self) -> Ints:
@@ -50,9 +54,9 @@ class Segments:
         forms = [self._forms[i] for i in spelling_id.tolist()]
         quotes = np.clip(self.quotes[self.quotes_within(start, end)] - start, 0, end - start)
         for first, stop in quotes.tolist():  # The network sees every convention as double marks.
-            if forms[first] in "'—":
+            if forms[first] in _OTHER_OPENERS:
                 forms[first] = '"'
-            if forms[stop - 1] == "'":
+            if forms[stop - 1] in _OTHER_CLOSERS:
                 forms[stop - 1] = '"'
         flags = flags_of(
             self._cases[spelling_id],
@@ -76,12 +80,16 @@ class Segments:
 
 def segment(document: Document) -> Segments:
     tokens = tokenize(document)
-    quotes = find_quotes(tokens)
-    return Segments(tokens=tokens, quotes=quotes, starts_sentence=sentence_starts(tokens, quotes))
+    headings = heading_ranges(document, tokens)
+    quotes, cues = find_speech(document.text, tokens, headings)
+    starts = sentence_starts(tokens, quotes)
+    return Segments(tokens=tokens, quotes=quotes, starts_sentence=starts, headings=headings, cues=cues)
 
 
 def given_segments(document: Document, spans: Ints, starts_sentence: Bools) -> Segments:
     """Start from an annotated corpus's own tokens and sentences. `spans` is (n_tokens, 2), in code points."""
     tokens = given_tokens(document, spans)
+    headings = heading_ranges(document, tokens)
+    quotes, cues = find_speech(document.text, tokens, headings)
     starts = limit_sentences(tokens, starts_sentence)
-    return Segments(tokens=tokens, quotes=find_quotes(tokens), starts_sentence=starts)
+    return Segments(tokens=tokens, quotes=quotes, starts_sentence=starts, headings=headings, cues=cues)

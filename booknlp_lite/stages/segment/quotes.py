@@ -1,9 +1,10 @@
-"""Outermost quotations, in double marks, single marks or after a dash.
+"""Outermost quotations, between marks of any style or after a dash.
 
 A paragraph's end closes any quote, so one stray mark spoils one paragraph at most, and a speech
 that is reopened in each paragraph gives a quote for each.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -23,6 +24,14 @@ from booknlp_lite.book.text import Ints, Tokens
 
 _LONGEST_TERM = 8  # Tokens in a quoted title or term, which can close straight after a letter.
 _LOOK_AHEAD = 8  # Marks.
+_LONGEST_NAME = 7  # Tokens, with the marks.
+_NAME = re.compile(r"(?:the )?[A-Z][\w.'’-]*(?: (?:[A-Z][\w.-]*|the|of|['’]s))*(?: [.,])?")
+# "She called" alone is a speech tag.
+_NAMING = re.compile(
+    r"\b(?:(?:nick)?named|dubbed|christened|styled|termed|entitled|known as|name of|nickname|alias"
+    r"|(?:they|we|was|were|is|are|be|been|being|so|\w+ly|always|every\w+|people|man|one) call(?:ed)?"
+    r"|call(?:s|ed|ing)? (?:him|her|me|it|them|us|you|\w+self))$"
+)
 
 
 class Mark(NamedTuple):
@@ -37,8 +46,9 @@ def find_quotes(tokens: Tokens) -> Ints:
     """(n_quotes, 2) token ranges, marks included, in order."""
     edges = np.append(np.flatnonzero(tokens.starts_paragraph), len(tokens))
     may_be_mark = tokens.where(lambda w: w in DOUBLE_MARKS or w in SINGLE_MARKS or w[:2] in ("'T", "’T"))
+    sides = _sides(tokens)
     marks = {
-        paragraph: [_read_mark(tokens, token) for token in group]
+        paragraph: [_read_mark(tokens, token, sides) for token in group]
         for paragraph, group in groupby(np.flatnonzero(may_be_mark).tolist(), tokens.paragraph_id.item)
     }
     dashed = set(np.flatnonzero(tokens.where(is_dash)[edges[:-1]]).tolist())
@@ -56,10 +66,39 @@ def find_quotes(tokens: Tokens) -> Ints:
         else:
             quotes.extend(_between_marks(tokens, marks.get(paragraph, []), start, end, uses_single))
     spans = np.array(quotes, np.int32).reshape(-1, 2)
-    return spans[tokens.words_before[spans[:, 1]] > tokens.words_before[spans[:, 0]]]
+    spans = spans[tokens.words_before[spans[:, 1]] > tokens.words_before[spans[:, 0]]]
+    return spans[np.array([not _is_nickname(tokens, *span) for span in spans.tolist()], bool)]
 
 
-def _read_mark(tokens: Tokens, token: int) -> Mark:
+def _sides(tokens: Tokens) -> dict[str, bool]:
+    """Whether each mark with a side of its own opens, in this book: „so“ and »so« go the other way round."""
+    sides = dict.fromkeys(OPENING_MARKS, True) | dict.fromkeys(CLOSING_MARKS, False)
+    ends_paragraph = np.append(tokens.starts_paragraph[1:], True)
+    leans_left = (tokens.is_glued[:-1] & ~tokens.is_glued[1:]) | ends_paragraph
+    leans_right = (tokens.is_glued[1:] & ~tokens.is_glued[:-1]) | tokens.starts_paragraph
+    for mark in sides.keys() & {*tokens.spellings} - {"’"}:  # That one opens "’em" too.
+        here = tokens.among({mark})
+        n_closing, n_opening = (here & leans_left).sum(), (here & leans_right).sum()
+        if min(n_closing, n_opening) > max(n_closing, n_opening) / 2:
+            del sides[mark]  # It serves for both, as a straight mark does.
+        elif n_closing != n_opening:
+            sides[mark] = bool(n_opening > n_closing)
+    return sides
+
+
+def _is_nickname(tokens: Tokens, start: int, end: int) -> bool:
+    """The man they called “Lanky.” John “Lanky” Hall."""
+    if end - start > _LONGEST_NAME or tokens.starts_paragraph[start]:
+        return False
+    name = " ".join(tokens.words(start + 1, end - 1))
+    before, after = " ".join(tokens.words(max(0, start - 3), start)), "".join(tokens.words(end, end + 1))
+    if not _NAME.fullmatch(name):
+        return False
+    is_middle_name = name[-1].isalpha() and tokens.word(start - 1).istitle() and after.istitle()
+    return is_middle_name or _NAMING.search(before) is not None
+
+
+def _read_mark(tokens: Tokens, token: int, sides: dict[str, bool]) -> Mark:
     mark = tokens.word(token)
     if mark[-1].isalpha():  # 'Tis, whose apostrophe can serve as the opening mark too.
         return Mark(token, is_double=False, opens=True, closes=False, is_sure=False)
@@ -70,9 +109,9 @@ def _read_mark(tokens: Tokens, token: int) -> Mark:
     leans_right = bool(tokens.is_glued[token + 1]) and after not in ",.;:!?)]"
     if is_first or is_last:
         opens, closes = is_first, not is_first
-    elif mark in OPENING_MARKS or mark in CLOSING_MARKS:
-        opens, closes = mark in OPENING_MARKS, mark in CLOSING_MARKS and not (leans_right and after.isalpha())
-        closes |= mark == "”"
+    elif mark in sides:
+        opens = sides[mark]
+        closes = not opens and (mark != "’" or not (leans_right and after.isalpha()))
     elif leans_left and leans_right:
         opens, closes = after[0].isalnum(), not after[0].isalnum() or mark in DOUBLE_MARKS
     else:
@@ -81,8 +120,8 @@ def _read_mark(tokens: Tokens, token: int) -> Mark:
     if mark in DOUBLE_MARKS:
         return Mark(token, True, opens, closes, is_sure=True)
     if opens and not closes:
-        return Mark(token, False, opens, closes, is_first or mark in OPENING_MARKS or not after[0].islower())
-    return Mark(token, False, opens, closes, is_sure=not before[-1].isalpha())
+        return Mark(token, False, opens, closes, is_first or mark in sides or not after[0].islower())
+    return Mark(token, False, opens, closes, is_sure=mark not in "'’" or not before[-1].isalpha())
 
 
 def _between_marks(

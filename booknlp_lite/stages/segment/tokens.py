@@ -1,17 +1,17 @@
 """Penn Treebank tokens, as in LitBank: clitics split off, hyphenated compounds stay whole."""
 
 import re
-import unicodedata
 from array import array
 
 import numpy as np
 
 from booknlp_lite.book.document import Document
-from booknlp_lite.book.english import ABBREVIATIONS
+from booknlp_lite.book.english import ABBREVIATIONS, common_words
 from booknlp_lite.book.text import Ints, Tokens, run_ids
-from booknlp_lite.stages.segment.layout import chapter_starts, paragraph_starts
+from booknlp_lite.stages.segment.chapters import chapter_starts
+from booknlp_lite.stages.segment.paragraphs import paragraph_starts
+from booknlp_lite.stages.segment.spelling import INVISIBLE, usual_spellings, with_usual_letters
 
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _LETTERS = r"[^\W_]+"
 _CLITIC = r"(?i:s|ll|ve|re|d|m)(?![^\W_])"
 _NEGATED = (
@@ -25,26 +25,34 @@ _TOKEN = re.compile(
     | (?i:can(?=not\b))
     | (?<=[\w.])['’]{_CLITIC}
     | (?<!\w)['’](?i:tis|twas|twere|twill|twould|em|un|im|cause|bout)\b
-    | (?:[A-Za-z]{{2,}}in|[Aa]n|[Oo]|wi|th)['’](?=\s+[^\W_])   # A dropped letter, not a closing mark.
+    | (?P<without_g>[A-Za-z]{{2,}}in)['’](?=\s+[^\W_])      # A dropped letter, not a closing mark.
+    | (?:[Aa]n|[Oo]|wi|th)['’](?=\s+[^\W_])
     | (?:[A-Za-z]\.){{2,}} | (?i:{"|".join(sorted(ABBREVIATIONS))})\. | [A-HJ-Z]\.(?=\s+[A-Z])
     | \d+(?:[.,:]\d+)+
-    | {_LETTERS}(?:(?:-(?:[ ]*\r?\n[ ]*(?=[a-z]))?|['’](?!{_CLITIC})|[{_INVISIBLE}]+){_LETTERS}
+    | {_LETTERS}(?:(?:-(?:[ ]*\r?\n[ ]*(?=[a-z]))?|['’](?!{_CLITIC})|[{INVISIBLE}]+){_LETTERS}
                  |[\u0300-\u036f]+[^\W_]*)*
-    | -{{2,}} | [—―–]+ | \.(?:[ ]?\.){{2,}} | `` | (?<![\w,.!?])''(?=\w)
-    | [^\s_{_INVISIBLE}\x00-\x1f]
+    | -{{2,}} | [—―–]+ | \.(?:[ ]?\.){{2,}} | `` | (?<![\w,.!?])''(?=\w) | (?P<closing>''(?!'))
+    | [^\s_{INVISIBLE}\x00-\x1f]
     """,
     re.VERBOSE,
 )
-_UNWRITTEN = re.compile(rf"[{_INVISIBLE}]|(?<=[-.])\s+")
 
 
 def tokenize(document: Document) -> Tokens:
     bounds, spelling_id = array("i"), array("i")
     spellings: dict[str, int] = {}
-    text = _with_plain_hyphens(document.text)
+    text = with_usual_letters(document.text)
+    # Elsewhere two apostrophes close a quote and the quote within it.
+    is_tex = text.count("``") > text.count("''") / 2
     edges = [0, *(edge for span in document.left_out for edge in span), len(document.text)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         for match in _TOKEN.finditer(text, start, end):
+            if match.lastgroup and not _is_one_token(match, is_tex):
+                bounds.extend((match.start(), match.end() - 1, match.end() - 1, match.end()))
+                spelling_id.extend(
+                    spellings.setdefault(w, len(spellings)) for w in (match[0][:-1], match[0][-1])
+                )
+                continue
             bounds.extend(match.span())
             spelling_id.append(spellings.setdefault(match[0], len(spellings)))
     return _lay_out(document, list(spellings), np.array(spelling_id), np.array(bounds).reshape(-1, 2))
@@ -53,30 +61,27 @@ def tokenize(document: Document) -> Tokens:
 def given_tokens(document: Document, spans: Ints) -> Tokens:
     """The tokens of an annotated corpus. `spans` is (n_tokens, 2), in code points."""
     spellings: dict[str, int] = {}
-    text = _with_plain_hyphens(document.text)
+    text = with_usual_letters(document.text)
     ids = [spellings.setdefault(text[start:end], len(spellings)) for start, end in spans.tolist()]
     return _lay_out(document, list(spellings), np.array(ids, np.int32), spans)
 
 
-def _with_plain_hyphens(text: str) -> str:
-    return text.replace("\u2010", "-").replace("\u2011", "-")
+def _is_one_token(match: re.Match[str], is_tex: bool) -> bool:
+    """Whether an apostrophe belongs to what stands before it: "goin'", but not "again'" or "Martin'"."""
+    if match["closing"]:
+        return is_tex
+    word = match["without_g"]
+    return f"{word.lower()}g" in common_words() or (word.islower() and word not in common_words())
 
 
 def _lay_out(document: Document, written: list[str], spelling_id: Ints, spans: Ints) -> Tokens:
-    spellings = [word if word.isascii() and word.isalpha() else _clean(word) for word in written]
     paragraphs = paragraph_starts(document.text, spans)
     chapters = chapter_starts(document, spans, paragraphs)
     return Tokens(
-        spellings=spellings,
+        spellings=usual_spellings(written, spelling_id),
         spelling_id=spelling_id,
         start_char=spans[:, 0].copy(),
         end_char=spans[:, 1].copy(),
         paragraph_id=run_ids(paragraphs | chapters),
         chapter_id=run_ids(chapters),
-    )
-
-
-def _clean(word: str) -> str:
-    return (
-        unicodedata.normalize("NFC", _UNWRITTEN.sub("", word)).replace("ﬁ", "fi").replace("ﬂ", "fl") or word
     )

@@ -127,7 +127,21 @@ class Discourse:
         """The nodes that are speech, not quoted titles, terms or letters. A quotation is judged whole."""
         nodes = np.flatnonzero(self._quotation >= 0)
         quotation = self._quotation[nodes]
-        return nodes[np.bincount(quotation, self.graph.is_speech[nodes] - 0.5)[quotation] >= 0]
+        is_speech = np.maximum(self.graph.is_speech[nodes], self._cue[nodes] >= 0)
+        return nodes[np.bincount(quotation, is_speech - 0.5)[quotation] >= 0]
+
+    @cached_property
+    def _cue(self) -> Ints:
+        """The row of `segments.cues` that a node stands in."""
+        return covering(self.segments.cues[:, :2], self.graph.start_token)
+
+    @cached_property
+    def label(self) -> Ints:
+        """For a quote in a play, or one without marks, the mention that gives it its speaker."""
+        people = np.append(np.flatnonzero(self.is_person), -1)
+        start, end = np.vstack([self.segments.cues[:, 2:], [0, 0]])[self._cue].T
+        first = people[np.searchsorted(self.graph.start_token[people[:-1]], start)]
+        return np.where((self.graph.kind == QUOTE) & (self.graph.start_token[first] < end), first, -1)
 
     @cached_property
     def is_in_marks(self) -> Bools:
@@ -184,7 +198,7 @@ class Discourse:
     @cached_property
     def tag(self) -> Ints:
         """For a quote, the subject of the clause that it hangs on: "*she* said", "cried *Mr. Vane*"."""
-        graph, tags = self.graph, np.full(len(self.graph), -1)
+        graph, tags = self.graph, self.label.copy()
         subjects = np.flatnonzero(self.is_subject & (self.quote < 0))
         if not len(subjects):
             return tags
@@ -199,7 +213,7 @@ class Discourse:
         leads = (at[before] < start) & (sentence[at[before]] == sentence[start])
         leads &= speaks[before] | (start - at[before] <= 6)
         tags[self.quotes] = np.where(follows, subjects[after], np.where(leads, subjects[before], -1))
-        return tags
+        return np.where(self.label >= 0, self.label, tags)
 
     @cached_property
     def tagged_quote(self) -> Ints:

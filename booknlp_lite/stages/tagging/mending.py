@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, TITLES, bare, word_set
-from booknlp_lite.book.text import Bools, Ints, runs
+from booknlp_lite.book.headings import DIVISIONS
+from booknlp_lite.book.text import Bools, Ints, covering, runs
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.nodes import PERSON, head_of
 from booknlp_lite.nn.predictor import InParallel
@@ -44,7 +45,7 @@ class MendMentions(ChunkStage):
             for start, end in self._tag_subjects(chunk):
                 if not ((mentions[:, 0] < end) & (mentions[:, 1] >= end)).any():
                     mentions = np.vstack([mentions, (start, end, PERSON)])
-            yield replace(chunk, mentions=well_nested(mentions))
+            yield replace(chunk, mentions=well_nested(_as_laid_out(chunk, mentions)))
 
     def _with_speakers(self, chunk: Chunk, is_speaker: Bools) -> Ints:
         assert chunk.mentions is not None and chunk.tags is not None
@@ -86,6 +87,18 @@ class MendMentions(ChunkStage):
             is_phrase = stop > first and kinds[stop - 1] in ("NOUN", "PROPN")
             if is_tag and is_phrase and (words[first] == "the" or words[first][0].isupper()):
                 yield end + first, end + stop
+
+
+def _as_laid_out(chunk: Chunk, mentions: Ints) -> Ints:
+    """The label of a speech in a play is one person, and the "CHAP." of a heading is no one."""
+    book, offset = chunk.book, chunk.start_token
+    cues = book.cues[slice(*np.searchsorted(book.cues[:, 2], [offset, chunk.end_token]))]
+    labels = np.unique(cues[cues[:, 3] <= chunk.end_token, 2:], axis=0) - offset
+    is_free = (covering(labels, mentions[:, 0]) < 0) & (covering(labels, mentions[:, 1] - 1) < 0)
+    in_heading = covering(book.headings, mentions[:, 0] + offset) >= 0
+    for row in np.flatnonzero(in_heading).tolist():
+        is_free[row] &= bare(chunk.passage.forms[mentions[row, 0]]) not in ("chap", *DIVISIONS)
+    return np.vstack([mentions[is_free], np.column_stack([labels, np.full(len(labels), PERSON)])])
 
 
 def _speakers_names(book: Segments) -> Bools:
