@@ -24,7 +24,7 @@ HELD_OUT = {
     "dev": ("TheInvisibleMan", "TheMysteriousAffairAtStyles"),
     "test": ("Emma", "TheAwakening", "TheGambler", "AnneOfGreenGables", "NorthangerAbbey"),
 }
-_GENDERS = {"F": "she", "M": "he"}
+GENDER_OF = {"F": "she", "M": "he"}
 _FIRST_GROUP = 1000  # Entities from here on are groups of characters.
 
 
@@ -53,9 +53,13 @@ def _rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def _people(folder: Path) -> list[dict[str, str]]:
+def people(folder: Path) -> list[dict[str, str]]:
     rows = _rows(folder / "character_info.csv")
     return [row for row in rows if not re.match("_|Unknowable", row["Main Name"])]
+
+
+def quotations(folder: Path) -> list[dict[str, str]]:
+    return _rows(folder / "quotation_info.csv")
 
 
 def given_cast(folder: Path, document: Document) -> BookCast:
@@ -66,8 +70,10 @@ def given_cast(folder: Path, document: Document) -> BookCast:
         return {bare(word) for word in tokenize(Document(book_id="", text=alias)).spellings} <= known
 
     rows = (
-        CastRow(place=folder.name, name=row["Main Name"], aliases=aliases, gender=_GENDERS.get(row["Gender"]))
-        for row in _people(folder)
+        CastRow(
+            place=folder.name, name=row["Main Name"], aliases=aliases, gender=GENDER_OF.get(row["Gender"])
+        )
+        for row in people(folder)
         if (aliases := tuple(filter(is_in_book, sorted({row["Main Name"], *literal_eval(row["Aliases"])}))))
     )
     return BookCast(tuple(rows))
@@ -77,7 +83,7 @@ def novel(folder: Path) -> Novel:
     document = Document(book_id=folder.name, text=(folder / "novel_text.txt").read_text(encoding="utf-8"))
     segments = segment(document)
     tokens, quotes = segments.tokens, segments.quotes
-    cast = _people(folder)
+    cast = people(folder)
     bearers: dict[str, set[int]] = defaultdict(set)
     for i, row in enumerate(cast):
         for alias in {row["Main Name"], *literal_eval(row["Aliases"])}:
@@ -91,7 +97,7 @@ def novel(folder: Path) -> Novel:
     is_speech, speakers = np.zeros(len(quotes), bool), np.full(len(quotes), UNKNOWN)
     addressees = np.full((len(quotes), 4), UNKNOWN)
     groups: dict[frozenset[str], int] = {}
-    for row in _rows(folder / "quotation_info.csv"):
+    for row in quotations(folder):
         speaker = who.get(row["speaker"], UNKNOWN)
         spans = [_token_range(tokens, *span) for span in literal_eval(row["quoteByteSpans"])]
         for start, end in spans:
@@ -122,7 +128,7 @@ def novel(folder: Path) -> Novel:
         document=document,
         segments=segments,
         names=[row["Main Name"] for row in cast],
-        genders=[_GENDERS.get(row["Gender"]) for row in cast],
+        genders=[GENDER_OF.get(row["Gender"]) for row in cast],
         is_speech=is_speech,
         speakers=speakers,
         addressees=addressees,

@@ -1,1 +1,5 @@
-"""Scores of a model through the public pipeline. Each module gives named figures for one corpus."""
+"""Scores of a model through the public pipeline. Each `score_` function gives named figures for a corpus."""
+
+from collections.abc import Mapping
+
+Figures = Mapping[str, "float | Figures"]

@@ -1,47 +1,59 @@
+"""Getting a model's tables for the books and excerpts that are scored."""
+
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.text import Ints
-from booknlp_lite.nn.predictor import InParallel
+from booknlp_lite.errors import BadInput
 from booknlp_lite.pipeline import Pipeline
+from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.stages.segment.chunks import Segments
-from booknlp_lite.stages.stage import BookStage, Chunk, ChunkStage
+from booknlp_lite.stages.stage import BookStage
 from booknlp_lite.stages.tagging.network import GivenMentions, Link
+from training.readings import StoredReading, load_reading, save_reading
+from training.scoring.answers import Answers
 
 
-class _ReadOnce(ChunkStage):
-    def __init__(self, stages: list[ChunkStage]) -> None:
-        self._stages = stages
-        self._chunks: list[Chunk] = []
+class Shelf:
+    """Whole novels, each read by the network once and kept in `folder`. The book stages always run anew."""
 
-    def run(self, chunks: Iterable[Chunk], in_parallel: InParallel) -> Iterator[Chunk]:
-        if not self._chunks:
-            for stage in self._stages:
-                chunks = stage.run(chunks, in_parallel)
-            self._chunks = [replace(chunk, vectors=None) for chunk in chunks]
-        return iter(self._chunks)
+    def __init__(self, pipeline: Pipeline, folder: Path) -> None:
+        self._pipeline, self._folder, self._stamp = pipeline, folder, folder / "model_hash"
+        if self._stamp.exists() and self._stamp.read_text(encoding="utf-8") != pipeline.model_hash:
+            raise BadInput(f"{folder}: these readings are another model's. Give a new folder.")
 
+    def reading(self, book_id: str, read: Callable[[], Document]) -> StoredReading:
+        if not (path := self._folder / f"{book_id}.npz").exists():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._stamp.write_text(self._pipeline.model_hash, encoding="utf-8")
+            document = replace(read(), book_id=book_id)
+            save_reading(path, document, self._pipeline.read(document))
+        return load_reading(path)
 
-def tables_by_cast(
-    pipeline: Pipeline, document: Document, casts: Iterable[BookCast | None]
-) -> Iterator[dict[str, pd.DataFrame]]:
-    """A cast changes only the book stages, so the network reads the book once."""
-    pipeline, stages = copy.copy(pipeline), pipeline.stages
-    reading = _ReadOnce([stage for stage in stages if isinstance(stage, ChunkStage)])
-    pipeline.stages = [reading, *(stage for stage in stages if isinstance(stage, BookStage))]
-    for cast in casts:
-        yield {name: rows.to_pandas() for name, rows in pipeline.tables(document, cast).items()}
+    def answers(self, reading: StoredReading, cast: BookCast | None = None) -> Answers:
+        book = replace(reading.book, given_cast=cast)
+        with threadpool_limits(1, "blas"):  # As the pipeline does, for the same rounding.
+            for stage in self._pipeline.stages:
+                if isinstance(stage, BookStage):
+                    book = stage.run(book)
+        # A reading keeps no lemmas, and no score of a whole novel looks at one.
+        tokens = book.discourse.tokens
+        words = pa.DictionaryArray.from_arrays(tokens.spelling_id, pa.array(tokens.spellings, pa.string()))
+        return Answers(reading.document, book_tables(reading.document, book, words))
 
 
 def tables_of(
-    pipeline: Pipeline, document: Document, segments: Segments | None = None, mentions: Ints | None = None
+    pipeline: Pipeline, document: Document, segments: Segments, mentions: Ints | None = None
 ) -> dict[str, pd.DataFrame]:
-    """From raw text, or from gold tokens, or from gold tokens and mentions."""
+    """From gold tokens, or from gold tokens and mentions."""
     if mentions is not None:
         pipeline = copy.copy(pipeline)
         at = next(i for i, stage in enumerate(pipeline.stages) if isinstance(stage, Link))
