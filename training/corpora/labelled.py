@@ -222,7 +222,7 @@ def _add_speakers_pronouns(
 
 
 def entities_of(book: Novel, mentions: Ints) -> Ints:
-    """For each (start token, end token, ...), who it is. A label goes to the shortest mention that covers it."""
+    """Who each (start token, end token, ...) is. A label goes to the shortest mention that covers it."""
     entity, shortest = np.full(len(mentions) + 1, UNKNOWN), np.full(len(book.meant), -1)
     for row in np.argsort(mentions[:, 0] - mentions[:, 1], kind="stable").tolist():
         shortest[mentions[row, 0] : mentions[row, 1]] = row
