@@ -1,7 +1,7 @@
 """How well words predict a book's label, and which books fit theirs least."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,12 @@ from sklearn.naive_bayes import MultinomialNB
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, one_column
 from booknlp_lite.explore.matrix import count_terms
-from booknlp_lite.explore.words import choose
+from booknlp_lite.explore.words import Options, choose
 
 _TERMS, _FOLDS, _MOST_NUMBERS, _BOOK_WORDS = 3_000, 10, 12, 10_000
 
 
-def classify(out: str | Path, column: str, **options: Any) -> Exploration:
+def classify(out: str | Path, column: str, **options: Unpack[Options]) -> Exploration:
     """A row per book, least fitting first, with the label that naive Bayes gave it without seeing its author.
 
     `fit` is the log odds, per thousand words, of its own label against the likeliest other. Details: each

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude
 from booknlp_lite.explore.matrix import DocumentTerms, count_terms
-from booknlp_lite.explore.words import choose
-from booknlp_lite.figures import draw_band, label, new_figure, styled
+from booknlp_lite.explore.words import Options, choose
+from booknlp_lite.figures import BAND_KEY, add_caption, draw_band, label, new_figure, styled, year_axis
 
 _LINES = 8
 
@@ -39,7 +38,7 @@ def trends(
     *,
     by: str | Sequence[str] = "year",
     lemmas: bool = False,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Exploration:
     """Uses of each word per million words in each group, with 95% intervals from resampling works."""
     if not (asked := plain_words(words)):
@@ -51,9 +50,7 @@ def trends(
     parts["N"] = matrix.units["n_words"] / 1e6  # No word has a capital.
     table = selection.pooled(selection.by_work(parts), {word: (word, "N") for word in asked}).table()
     table = table.rename(columns={"measure": "word"})
-    notes = ["`value` is uses per million words."]
-    if table["low"].isna().any():
-        notes.append("A group with one work has no interval. Pool years with --by decade.")
+    notes = ["`value` is uses per million words.", *selection.on_intervals(table)]
     figure = _draw(table, selection.by)
     return conclude(
         "trends", selection, chosen, {"words": asked, "lemmas": lemmas}, table, notes=notes, figure=figure
@@ -69,6 +66,7 @@ def _draw(table: pd.DataFrame, by: list[str]) -> Figure | None:
     for index, (names, rows) in enumerate(list(table.groupby(["word", *by[1:]], sort=False))[:_LINES]):
         draw_band(axes, rows.dropna(subset=by[0]), by[0], ", ".join(map(str, names)), index)
     axes.set(xlabel=label(by[0].capitalize()), ylabel="Uses per million words", ylim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    figure.legend(loc="outside upper center", ncols=4)
+    year_axis(axes)
+    add_caption(figure, BAND_KEY)
+    figure.legend(loc="outside upper center", ncols=3)
     return figure

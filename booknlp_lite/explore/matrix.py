@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from booknlp_lite.errors import BadInput
-from booknlp_lite.explore.words import Words, choose, each_books_words
+from booknlp_lite.explore.words import Options, Words, choose, each_books_words
 from booknlp_lite.measures import Selection
 
 UNITS = {"book": None, "chapter": "chapter_id", "block": "block", "character": "character_id"}
@@ -50,10 +50,24 @@ class DocumentTerms:
             labels = labels.merge(cast, "left", ["book_id", "character_id"])
         return labels
 
+    def works(self) -> np.ndarray:
+        """Each unit's row in `selection.works`."""
+        return self.selection.work_of_book[self.units["i_book"]]
+
+    def n_works_using(self, units: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """By term, among these units."""
+        return (add_up(self.counts[units], self.works()[units]) > 0).sum(axis=0)
+
     def per_word(self) -> sparse.csr_array:
         return sparse.csr_array(
             sparse.diags_array(1 / self.units["n_words"].to_numpy().clip(1)) @ self.counts
         )
+
+
+def add_up(rows: sparse.csr_array, keys: np.ndarray) -> sparse.csr_array:
+    """A row for each distinct key, in order: the sum of the rows that have it."""
+    codes = np.unique(keys, return_inverse=True)[1]
+    return sparse.csr_array((np.ones(len(keys), np.int32), (codes, np.arange(len(keys))))) @ rows
 
 
 def count_terms(
@@ -125,7 +139,7 @@ def document_terms(
     min_words: int = 0,
     lemmas: bool = False,
     parts_of_speech: Collection[str] | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> DocumentTerms:
     """Counts of lower-case words or lemmas in each book, chapter, block or character, for your own models."""
     return count_terms(

@@ -5,7 +5,7 @@ The store samples a book's shingles too thinly to place a passage. Here they are
 """
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from scipy.ndimage import minimum_filter1d
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.measures import Selection
+from booknlp_lite.measures.selection import BookOptions
 from booknlp_lite.store import Snapshot
 from booknlp_lite.store.sketch import SHINGLE, shingle_hashes
 
@@ -26,13 +27,14 @@ _PLACE = ["book_id", "start_char", "end_char", "excerpt"]
 _SEED = np.dtype([("hash", "u8"), ("book", "i4"), ("start", "i4"), ("end", "i4")])
 
 
-def overlap(out: str | Path, *, min_words: int = 15, **scope: Any) -> Exploration:
+def overlap(out: str | Path, *, min_words: int = 15, **scope: Unpack[BookOptions]) -> Exploration:
     """A row per passage, longest first, paired with the earliest book that has it (`source_`).
 
     Details: totals for each pair of books (`pairs`).
     """
     require_positive(min_words=min_words)
-    selection = Selection(out, **scope | {"pool_models": True})  # No model has a say in this.
+    scope["pool_models"] = True  # No model has a say in this.
+    selection = Selection(out, **scope)
     snapshot = selection.snapshot
     snapshot.require_text("finding shared passages")
     ids = selection.books.sort_values("year", kind="stable")["book_id"].to_numpy()

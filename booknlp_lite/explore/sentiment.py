@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
-from booknlp_lite.explore.words import CONTENT, choose, each_books_words
-from booknlp_lite.figures import draw_band, narrative_axis, new_figure, styled
+from booknlp_lite.explore.words import CONTENT, Options, choose, each_books_words
+from booknlp_lite.figures import BAND_KEY, add_caption, draw_band, narrative_axis, new_figure, styled
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import read_grids
 
@@ -30,7 +30,7 @@ def sentiment(
     *,
     lexicon: str | Path | Mapping[str, float] | None = None,
     n_bins: int = 20,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Exploration:
     """A row per book and stretch of it; `value` is the words' summed scores per hundred words.
 
@@ -85,8 +85,9 @@ def sentiment(
     }
     source = "VADER" if lexicon is None else dict(lexicon) if isinstance(lexicon, Mapping) else str(lexicon)
     settings, figure = {"lexicon": source, "n_bins": n_bins}, _draw(details, len(selection.books))
+    notes = [LIMITS, *(selection.on_intervals(mean) if len(selection.books) > 1 else [])]
     return conclude(
-        "sentiment", selection, words, settings, table, details=details, notes=[LIMITS], figure=figure
+        "sentiment", selection, words, settings, table, details=details, notes=notes, figure=figure
     )
 
 
@@ -144,5 +145,7 @@ def _draw(details: dict[str, pd.DataFrame], n_books: int) -> Figure:
             draw_band(axes, rows, "position", rows["name"].iloc[0], index)
     axes.set_ylabel("Score per hundred words")
     narrative_axis(axes)
+    if n_books > 1:
+        add_caption(figure, BAND_KEY)
     figure.legend(loc="outside upper center", ncols=4)
     return figure

@@ -1,7 +1,7 @@
 """Style as the rates of function words: principal components, and nearest authors by Delta."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from sklearn.preprocessing import scale
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.explore.matrix import count_terms
-from booknlp_lite.explore.words import choose
+from booknlp_lite.explore.words import Options, choose
 from booknlp_lite.figures import label, new_figure, series_style, styled
 from booknlp_lite.measures import Selection
 
@@ -33,7 +33,7 @@ def style(
     min_words: int = 1_000,
     n_words: int = 350,
     delta: str = "cosine",
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Exploration:
     """A row per unit with `pc1`, `pc2` and its `nearest_author`, judged without the unit's own work.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import networkx as nx
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
 from booknlp_lite.explore.frequency import find_terms, plain_words
 from booknlp_lite.explore.matrix import count_terms
-from booknlp_lite.explore.words import CONTENT, choose
+from booknlp_lite.explore.words import CONTENT, Options, choose
 from booknlp_lite.figures import label
 
 _WINDOW_WORDS, _TERMS, _DIMENSIONS, _UNASKED = 20, 10_000, 100, 200
@@ -22,7 +22,7 @@ _ENOUGH_WORDS = 1_000_000
 
 
 def neighbours(
-    out: str | Path, words: str | Sequence[str] = (), *, n_words: int = 10, **options: Any
+    out: str | Path, words: str | Sequence[str] = (), *, n_words: int = 10, **options: Unpack[Options]
 ) -> Exploration:
     """The lemmas nearest each of `words` (by default, the commonest), and a `graph` of them all.
 

@@ -1,9 +1,9 @@
 """Which words of which books are counted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from booknlp_lite.book.schema import ROLES
 from booknlp_lite.errors import BadInput
 from booknlp_lite.measures import Selection
+from booknlp_lite.measures.selection import BookOptions, ScopeOptions
 from booknlp_lite.store import Snapshot
 
 SOURCES = ("all", "narration", "speech", "roles", *ROLES)
@@ -27,13 +28,18 @@ class Words:
             raise BadInput(f"Words cannot come from {self.source!r}. Choose from: {', '.join(SOURCES)}.")
 
 
-def choose(out: str | Path, options: Mapping[str, Any], **scope: Any) -> tuple[Selection, Words]:
+class Options(BookOptions, total=False):
+    """The fields of `Words`, and those that choose the books, as keyword arguments."""
+
+    source: str | None
+    keep_names: bool
+
+
+def choose(out: str | Path, options: Options, **scope: Unpack[ScopeOptions]) -> tuple[Selection, Words]:
     """Split a function's options into the books and the words that they choose."""
-    names = {field.name for field in fields(Words)}
-    words = Words(**{name: value for name, value in options.items() if name in names})
-    selection = Selection(
-        out, **{name: value for name, value in options.items() if name not in names} | scope
-    )
+    rest: dict[str, Any] = {**options, **scope}
+    words = Words(**{field.name: rest.pop(field.name) for field in fields(Words) if field.name in rest})
+    selection = Selection(out, **rest)
     selection.snapshot.require_text("exploring")
     return selection, words
 

@@ -1,10 +1,9 @@
-"""Ratios of sums for groups of works, with percentile-bootstrap intervals.
+"""Ratios of sums for groups of works, with bootstrap intervals.
 
 Every measure is such a ratio. A pooled share divides one count by another; a mean over works
 divides the works' values by a column of ones.
 """
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -12,10 +11,11 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
+from booknlp_lite.measures.intervals import effective_size, interval, resample
+
 Ratios = Mapping[str, tuple[str, str]]  # A measure's name: its numerator and denominator columns.
 ESTIMATE = ["measure", "value", "low", "high", "n_books"]
 ALL_PAIRS_UP_TO = 12  # With more groups than this, each is compared with the next only.
-_PICKS_AT_ONCE = 250_000  # Small enough to stay in the processor's cache.
 
 
 def mean_of(values: pd.DataFrame) -> tuple[pd.DataFrame, Ratios]:
@@ -29,7 +29,7 @@ class Bootstrap:
     """Estimates for each group.
 
     groups: the grouping columns, in order; row i describes group i
-    works:  a row per work, with its `group` and the `unit` (work or author) that is resampled
+    works:  a row per work, with its `group`, its `year` and the `unit` (work or author) that is resampled
     parts:  the columns that `ratios` names, a row per row of `works`
     """
 
@@ -43,8 +43,8 @@ class Bootstrap:
         n_draws: int,
         seed: int,
     ) -> None:
-        self._groups, self._measures = groups, list(ratios)
-        self._n_draws, self._seed = n_draws, seed
+        self.groups, self.works, self.parts, self.ratios = groups, works, parts, ratios
+        self.n_draws, self.seed, self._measures = n_draws, seed, list(ratios)
         self._labels = [repr([str(value) for value in row]) for row in groups.to_numpy(object)]
         self._top, self._bottom = (
             parts.columns.get_indexer([pair[side] for pair in ratios.values()]) for side in (0, 1)
@@ -59,34 +59,36 @@ class Bootstrap:
         self._draws = lru_cache(ALL_PAIRS_UP_TO)(self._draw)
 
     def table(self) -> pd.DataFrame:
-        """A row per group and measure. No data gives no value, and a single unit no interval."""
-        shape = (len(self._groups), len(self._measures))
+        """A row per group and measure. No data gives no value, and too few units no interval."""
+        shape = (len(self.groups), len(self._measures))
         value = self._ratios(np.add.reduceat(self._sums, self._starts[:-1]))
         bounds = np.full((2, *shape), np.nan)
         for group in np.flatnonzero(np.diff(self._starts) > 1).tolist():
-            bounds[:, group] = np.where(self._can_vary(group), _interval(self._draws(group)), np.nan)
-        return self._tidy(self._groups, value, bounds, self._n_works)
+            if np.isfinite(size := self._size(group)).any():
+                bounds[:, group] = interval(self._draws(group), size)
+        return self._tidy(self.groups, value, bounds, self._n_works)
 
     def differences(self) -> pd.DataFrame:
         """A row per pair of groups and measure: the group's value less that of the `versus_` group."""
-        order = range(len(self._groups))
+        order = range(len(self.groups))
         pairs = list(combinations(order, 2) if len(order) <= ALL_PAIRS_UP_TO else pairwise(order))
         earlier, later = np.array(pairs, int).reshape(-1, 2).T
         value = self._ratios(np.add.reduceat(self._sums, self._starts[:-1]))
         bounds = np.full((2, len(pairs), len(self._measures)), np.nan)
         for row, (second, first) in enumerate(pairs):
-            if (can_vary := self._can_vary(first) & self._can_vary(second)).any():
-                bounds[:, row] = np.where(can_vary, _interval(self._draw_gap(first, second)), np.nan)
-        labels = self._groups.iloc[later].reset_index(drop=True)
-        labels = labels.join(self._groups.iloc[earlier].reset_index(drop=True).add_prefix("versus_"))
+            if np.isfinite(size := np.minimum(self._size(first), self._size(second))).any():
+                bounds[:, row] = interval(self._draw_gap(first, second), size)
+        labels = self.groups.iloc[later].reset_index(drop=True)
+        labels = labels.join(self.groups.iloc[earlier].reset_index(drop=True).add_prefix("versus_"))
         n_works = self._n_works[later] + self._n_works[earlier]
         return self._tidy(labels, value[later] - value[earlier], bounds, n_works)
 
     def _rows(self, group: int) -> slice:
         return slice(self._starts[group], self._starts[group + 1])
 
-    def _can_vary(self, group: int) -> np.ndarray:
-        return (self._sums[self._rows(group)][:, self._bottom] > 0).sum(axis=0) > 1
+    def _size(self, group: int) -> np.ndarray:
+        sums = self._sums[self._rows(group)]
+        return effective_size(sums[:, self._top], sums[:, self._bottom])
 
     def _ratios(self, sums: np.ndarray) -> np.ndarray:
         top, bottom = sums[:, self._top], sums[:, self._bottom]
@@ -107,20 +109,8 @@ class Bootstrap:
         return self._ratios(sums_a) - self._ratios(sums_b)
 
     def _resample(self, sums: np.ndarray, groups: Sequence[int]) -> np.ndarray:
-        """(n_units, n_parts) -> (n_draws, n_parts): the totals of each draw of units with replacement."""
-        # Seeded by the group's label, so that its interval is the same whatever other groups there are.
         label = "".join(self._labels[group] for group in groups)
-        rng = np.random.default_rng([self._seed, *hashlib.sha256(label.encode()).digest()[:8]])
-        n_units = len(sums)
-        step = max(1, _PICKS_AT_ONCE // n_units)
-        totals = []
-        for done in range(0, self._n_draws, step):
-            n_rows = min(step, self._n_draws - done)
-            picks = rng.integers(n_units, size=(n_rows, n_units))
-            picks += np.arange(n_rows)[:, None] * n_units
-            times_drawn = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-            totals.append(times_drawn.astype(float) @ sums)
-        return np.concatenate(totals)
+        return resample(sums, n_draws=self.n_draws, seed=self.seed, label=label)
 
     def _tidy(
         self, labels: pd.DataFrame, value: np.ndarray, bounds: np.ndarray, n_works: np.ndarray
@@ -128,11 +118,3 @@ class Bootstrap:
         table = labels.loc[labels.index.repeat(len(self._measures))].reset_index(drop=True)
         columns = (np.tile(self._measures, len(labels)), value, *bounds, n_works)
         return table.assign(**{name: np.ravel(c) for name, c in zip(ESTIMATE, columns, strict=True)})
-
-
-def _interval(draws: np.ndarray) -> np.ndarray:
-    """(n_draws, n_measures) -> (2, n_measures). Draws that left a measure without data are skipped."""
-    ranked = np.sort(draws.T)  # NaN sorts last. Several times faster than nanquantile.
-    last = np.maximum(np.isfinite(ranked).sum(axis=1) - 1, 0)
-    ranks = np.rint(np.outer([0.025, 0.975], last)).astype(int)
-    return ranked[np.arange(len(ranked)), ranks]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from scipy.special import ndtri
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.files.tables import write_table
-from booknlp_lite.measures.selection import Selection
+from booknlp_lite.measures.selection import ScopeOptions, Selection
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import Grid, read_grids
 
@@ -50,7 +50,7 @@ _VERDICTS = {
 
 
 def sample_attributions(
-    out: str | Path, kind: str = "speakers", *, size: int = 100, **scope: Any
+    out: str | Path, kind: str = "speakers", *, size: int = 100, **scope: Unpack[ScopeOptions]
 ) -> pd.DataFrame:
     """A simple random sample, in random order, with each passage in `[[ ]]` amid its context.
 

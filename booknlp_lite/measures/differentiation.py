@@ -1,7 +1,7 @@
 """How well their words tell women from men, after Underwood, Bamman and Lee (2018)."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.measures.gender import counted_characters
+from booknlp_lite.measures.methods import Recipe
 from booknlp_lite.measures.result import Result
-from booknlp_lite.measures.selection import Selection
+from booknlp_lite.measures.selection import ScopeOptions, Selection
 from booknlp_lite.measures.spelling import british
 
 # The study's settings.
@@ -54,7 +55,7 @@ class _Trial(NamedTuple):
     is_right: np.ndarray
     c: float
     features: np.ndarray  # Columns of the bags.
-    weights: np.ndarray  # Per standard deviation, averaged over folds; positive for women.
+    weights: np.ndarray  # Per standard deviation, positive for women: the weakest over the folds.
 
 
 def measure_differentiation(
@@ -64,7 +65,7 @@ def measure_differentiation(
     n_samples: int = 15,
     sample_size: int = 800,
     n_words: int = 50,
-    **scope: Any,
+    **scope: Unpack[ScopeOptions],
 ) -> Result:
     """Each group's cross-validated `accuracy`, on `n_samples` samples of up to `sample_size` a gender.
 
@@ -97,10 +98,14 @@ def measure_differentiation(
             )
         for marks, sign in (("women", 1), ("men", -1)):
             top = [i for i in np.argsort(-sign * weights, kind="stable")[:n_words] if sign * weights[i] > 0]
-            words += [(group, marks, rank, vocabulary[i], weights[i]) for rank, i in enumerate(top, 1)]
+            theirs = pool[pool["is_woman"] == (sign > 0)]
+            has_word = pd.DataFrame(bags[theirs["i_character"].to_numpy()][:, top].toarray() > 0)
+            n_works = has_word.groupby(theirs["i_work"].to_numpy()).any().sum()
+            for rank, (i, n) in enumerate(zip(top, n_works, strict=True), 1):
+                words.append((group, marks, rank, vocabulary[i], weights[i], n))
 
     by_sample = pd.DataFrame(samples, columns=["i_group", "n_each", "median_words", "c", "accuracy"])
-    by_word = pd.DataFrame(words, columns=["i_group", "marks", "rank", "word", "weight"])
+    by_word = pd.DataFrame(words, columns=["i_group", "marks", "rank", "word", "weight", "n_works"])
     if len(small := by_sample["n_each"][by_sample["n_each"] < sample_size]):
         selection.notes.append(
             f"Samples have as few as {small.min()} women and as many men, not {sample_size}. Accuracy rises "
@@ -111,10 +116,28 @@ def measure_differentiation(
         "differentiation",
         selection.pooled(selection.by_work(counts), {"accuracy": ("n_right", "n_tried")}),
         counts.assign(accuracy=counts["n_right"] / counts["n_tried"]),
+        recipe=_recipe(unnamed, n_samples, by_sample["n_each"]),
         why_empty=f"it takes {_FEWEST} women and {_FEWEST} men of like length, each with {_MIN_WORDS} words "
         "or more, and both from two authors or more. Use larger groups, such as --by period",
         settings={"unnamed": unnamed, "n_samples": n_samples, "sample_size": sample_size},
         details={"words": selection.labelled(by_word), "samples": selection.labelled(by_sample)},
+    )
+
+
+def _recipe(unnamed: bool, n_samples: int, n_each: pd.Series) -> Recipe:
+    size = " to ".join(f"{n:,}" for n in sorted({n_each.min(), n_each.max()})) if len(n_each) else "no"
+    return Recipe(
+        shown=["accuracy"],
+        method="Following Underwood, Bamman and Lee 2018, we measured how well L2 logistic regression tells "
+        "women from men by the words for what they do, undergo, have and are, less words such as “wife” that "
+        f"give gender away. Characters had at least {_MIN_WORDS} such words, were "
+        f"{'named or not' if unnamed else 'named'}, and were not first-person narrators. In each group we "
+        f"drew {n_samples} samples of {size} women and as many men, matched in length, and cross-validated "
+        f"the {_N_FEATURES:,} most widespread words in up to {_N_FOLDS} folds, with each author in one fold "
+        f"and classes weighted equally. The best of {len(_CS)} regularization strengths counted. Intervals "
+        "resample the held-out verdicts, without training again.",
+        caption=f"Chance is 50%. Samples have {size} women and as many men; accuracy rises with their size. "
+        "First-person narrators are left out.",
     )
 
 
@@ -154,8 +177,8 @@ def _try(
     frequencies = (bags[:, features].toarray() / bags.sum(axis=1)[:, None]).astype(np.float32)
 
     n_folds = min(_N_FOLDS, len(set(authors)))
-    is_right, weights = np.zeros((len(_CS), len(rows)), bool), np.zeros((len(_CS), len(features)))
-    for train, test in GroupKFold(n_folds).split(rows, groups=authors):
+    is_right, weights = np.zeros((len(_CS), len(rows)), bool), np.zeros((len(_CS), n_folds, len(features)))
+    for fold, (train, test) in enumerate(GroupKFold(n_folds).split(rows, groups=authors)):
         if len(set(is_woman[train])) < 2:
             return None
         scaler = StandardScaler().fit(frequencies[train])
@@ -166,6 +189,8 @@ def _try(
         for i, c in enumerate(_CS):
             model.set_params(C=c).fit(known, is_woman[train])
             is_right[i, test] = model.predict(unknown) == is_woman[test]
-            weights[i] += model.coef_[0] / n_folds
+            weights[i, fold] = model.coef_[0]
     best = int(is_right.sum(axis=1).argmax())
-    return _Trial(rows, is_right[best], _CS[best], features, weights[best])
+    # Some fold lacks each author, so a word that one author favours is weak there.
+    weakest = np.clip(0, weights[best].min(axis=0), weights[best].max(axis=0))
+    return _Trial(rows, is_right[best], _CS[best], features, weakest)

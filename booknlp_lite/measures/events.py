@@ -3,14 +3,15 @@
 import re
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from booknlp_lite.errors import BadInput
+from booknlp_lite.measures.methods import Recipe
 from booknlp_lite.measures.result import Result
-from booknlp_lite.measures.selection import Selection
+from booknlp_lite.measures.selection import ScopeOptions, Selection
 
 _MAX_BINS = 100
 _OVER_TIME = {
@@ -18,9 +19,16 @@ _OVER_TIME = {
     "person_ratio": "SELECT book_id, start_token AS token_id FROM mentions WHERE type = 'PER'",
 }
 _ROMAN = {"i": 1, "v": 5, "x": 10}
+_RECIPE = Recipe(
+    shown=["event_ratio"],
+    method="Following Sims, Park and Bamman 2019, we counted realis events, which the text presents as "
+    "really happening. For each work we took events per token, and tokens per event, with punctuation and "
+    "dialogue included. A group’s value is the unweighted mean over its works.",
+    caption="Means over works of realis events per token, punctuation included.",
+)
 
 
-def measure_events(out: str | Path, *, n_bins: int = 0, **scope: Any) -> Result:
+def measure_events(out: str | Path, *, n_bins: int = 0, **scope: Unpack[ScopeOptions]) -> Result:
     """The means over works of `event_ratio` (events per token) and `event_distance` (tokens per event).
 
     With `n_bins`, `details["timeline"]` has `event_ratio` and `person_ratio` (mentions of people per
@@ -37,6 +45,7 @@ def measure_events(out: str | Path, *, n_bins: int = 0, **scope: Any) -> Result:
         "events",
         selection.averaged(per_work),
         counts.join(_density(counts)),
+        recipe=_RECIPE,
         why_empty="no event was found",
         settings={"n_bins": n_bins},
         details={"timeline": _timeline(selection, n_bins)} if n_bins else {},

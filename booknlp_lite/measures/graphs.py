@@ -56,6 +56,13 @@ _KINDS: dict[str, tuple[Callable[[BookTables], Iterable[Tie]], type[nx.Graph]]] 
     "address": (_address, nx.DiGraph),
 }
 KINDS = tuple(_KINDS)
+TIES = {
+    "conversation": "two characters who speak, or whom the narration mentions, in the same run of dialogue "
+    "(Sims and Bamman 2020)",
+    "copresence": "two characters who speak, or whom the narration mentions, in the same paragraph",
+    "mentions": "a speaker to a character whom they mention",
+    "address": "a speaker to the likeliest addressee of their words",
+}
 
 
 def build_graph(book: BookTables, kind: str = "conversation", *, min_weight: int = 1) -> nx.Graph:

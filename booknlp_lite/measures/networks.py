@@ -1,19 +1,20 @@
 """The shape of each book's character network, averaged over works."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from booknlp_lite.measures.book_tables import each_book
-from booknlp_lite.measures.graphs import build_graph
+from booknlp_lite.measures.graphs import TIES, build_graph
+from booknlp_lite.measures.methods import Recipe
 from booknlp_lite.measures.result import Result
-from booknlp_lite.measures.selection import Selection
+from booknlp_lite.measures.selection import ScopeOptions, Selection
 from booknlp_lite.measures.structure import graph_measures, node_measures
 
 
 def measure_networks(
-    out: str | Path, *, kind: str = "conversation", min_weight: int = 1, **scope: Any
+    out: str | Path, *, kind: str = "conversation", min_weight: int = 1, **scope: Unpack[ScopeOptions]
 ) -> Result:
     """The mean over works of each of `GRAPH_MEASURES`; a work's value is the mean of its volumes'.
 
@@ -35,10 +36,18 @@ def measure_networks(
     degrees = characters.groupby([characters["book_id"].map(group).rename("i_group"), "degree"]).size()
     shares = degrees / degrees.groupby("i_group").transform("sum")
     distribution = pd.DataFrame({"n_characters": degrees, "share": shares}).reset_index()
+    tie = f"A tie joins {TIES[kind]}" + (f", at least {min_weight} times." if min_weight > 1 else ".")
     return selection.result(
         "networks",
         selection.averaged(per_book.groupby(selection.work_of_book).mean()),
         per_book,
+        recipe=Recipe(
+            shown=["n_characters", "density", "clustering", "modularity"],
+            method=f"We built each book’s character network. {tie} Measures ignore weights and direction, "
+            "except that communities were found by the Louvain method with weights. A group’s value is the "
+            "unweighted mean over its works.",
+            caption=f"Means over works. {tie}",
+        ),
         why_empty=f"too few characters are tied in the {kind} network",
         settings={"kind": kind, "min_weight": min_weight},
         details={"characters": characters, "degrees": selection.labelled(distribution)},

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import duckdb
 import numpy as np
@@ -13,7 +13,10 @@ import pyarrow as pa
 from booknlp_lite import __version__
 from booknlp_lite.errors import BadInput, BadOutput
 from booknlp_lite.measures.bootstrap import ESTIMATE, Bootstrap, Ratios, mean_of
+from booknlp_lite.measures.intervals import FEWEST_UNITS
+from booknlp_lite.measures.methods import Recipe, write_methods
 from booknlp_lite.measures.result import Result
+from booknlp_lite.measures.sql import quoting_hint
 from booknlp_lite.store import Snapshot
 
 _NULLABLE = {pa.int32(): pd.Int64Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -54,16 +57,34 @@ class Scope:
             raise BadInput("The period must be at least one year, and the seed must not be negative.")
 
 
+class BookOptions(TypedDict, total=False):
+    """The fields of `Scope` but for `by`, as keyword arguments."""
+
+    where: str | None
+    book_ids: Sequence[str] | None
+    period: int
+    resample: str
+    n_draws: int
+    seed: int
+    pool_models: bool
+
+
+class ScopeOptions(BookOptions, total=False):
+    by: str | Sequence[str]
+
+
 class Selection:
     """The books in a `Scope`, each text once.
 
     books:  their rows of the `books` table, with `decade` and `period`, by `book_id`
     groups: the grouping columns, a row per group, in order
-    works:  a row per work in a group, with `group` (its row in `groups`), `author` and `unit` numbers
-    sql:    the tables, and `chosen` (book_id, i_book, i_work, i_group): rows in the three frames above
+    works:  a row per work in a group, with `group` (its row in `groups`), `year`, and numbers for its
+            `author`, the `unit` that is resampled, and the `source` that no finding may rest on alone:
+            its author, or itself in a group by one author, or -1 in a group of one work
+    sql:    the tables, and `chosen` (book_id, i_book, i_work, i_group, i_source), from the frames above
     """
 
-    def __init__(self, out: str | Path, **options: Any) -> None:
+    def __init__(self, out: str | Path, **options: Unpack[ScopeOptions]) -> None:
         self.scope = scope = Scope(**options)
         self.snapshot = Snapshot(out)
         self.sql = self.snapshot.connect()
@@ -81,9 +102,14 @@ class Selection:
         author = name.groupby(name).ngroup().fillna(-1 - work)  # Nameless authors are all different.
         unit = author if scope.resample == "authors" else work
         works = pd.DataFrame({"group": self.group_of_book, "author": author, "unit": unit}).astype(int)
-        self.works = _firsts(works, self.work_of_book)
+        self.works = works = _firsts(works.assign(year=books["year"]), self.work_of_book)
+        peers = works.groupby("group")["author"]
+        source = peers.rank("dense").where(peers.transform("nunique") > 1, peers.cumcount())
+        works["source"] = source.where(peers.transform("size") > 1, -1).astype(int)
         rows = {"i_book": books.index, "i_work": self.work_of_book, "i_group": self.group_of_book}
+        rows["i_source"] = works["source"].to_numpy()[self.work_of_book]
         self.sql.from_df(books[["book_id"]].assign(**rows)).create("chosen")
+        self._about_books = tuple(self.notes)
 
     def by_work(self, counts: pd.DataFrame) -> pd.DataFrame:
         """Add up each work's volumes: a row per book becomes a row per work."""
@@ -114,6 +140,7 @@ class Selection:
         bootstrap: Bootstrap,
         per_book: pd.DataFrame,
         *,
+        recipe: Recipe,
         why_empty: str,
         settings: Mapping[str, Any],
         details: Mapping[str, pd.DataFrame],
@@ -132,6 +159,7 @@ class Selection:
             "settings": asdict(self.scope) | {"by": self.by, **settings},
             "notes": notes,
         }
+        provenance["methods"] = methods = write_methods(recipe, provenance, self._about_books)
         table.attrs["provenance"] = provenance
         about = self.books[list(dict.fromkeys([*_ABOUT, *self.by]))]
         return Result(
@@ -140,7 +168,9 @@ class Selection:
             details=details,
             provenance=provenance,
             notes=tuple(notes),
+            methods=methods,
             bootstrap=bootstrap,
+            recipe=recipe,
         )
 
     def _gaps(self, table: pd.DataFrame, why_empty: str) -> list[str]:
@@ -151,10 +181,17 @@ class Selection:
             places = _some([self.describe(group) for group in groups[:3]], len(groups), "; ")
             measures = list(table["measure"][is_empty].unique())
             notes.append(f"No value of {_some(measures[:3], len(measures), ', ')} for {places}: {why_empty}.")
-        if (table["low"].isna() & ~is_empty).any():
-            unit = self.scope.resample.removesuffix("s")
-            notes.append(f"A value that rests on one {unit} has no interval.")
-        return notes
+        return notes + self.on_intervals(table)
+
+    def on_intervals(self, table: pd.DataFrame) -> list[str]:
+        """A note, if some value in this tidy table has no interval."""
+        if not (table["low"].isna() & table["value"].notna()).any():
+            return []
+        units = self.scope.resample
+        return [
+            "A value has no interval where one would not hold its 95%: it rests on fewer than "
+            f"{FEWEST_UNITS} {units}, or on a few that outweigh the rest, or the {units} all agree."
+        ]
 
     def _filtered(self) -> pd.DataFrame:
         scope, out = self.scope, self.snapshot.out
@@ -164,6 +201,9 @@ class Selection:
         for name, years in (("decade", 10), ("period", int(scope.period))):
             if name not in map(str.casefold, rows.columns):  # The user's own column outranks ours.
                 rows = rows.project(f"*, (floor(year / {years}) * {years})::INTEGER AS {name}")
+        # Checked first, since `year-born` might run, as one column less another.
+        if hint := quoting_hint(scope.where or "", rows.columns):
+            raise BadInput(f"Cannot filter by `{scope.where}`. {hint}")
         try:
             kept = rows.filter(scope.where) if scope.where else rows
             books = kept.order("book_id").to_arrow_table().to_pandas(types_mapper=_NULLABLE.get)
@@ -175,9 +215,16 @@ class Selection:
         if scope.book_ids is not None:
             wanted = self.snapshot.table("books", book_ids=scope.book_ids, columns=["book_id"])
             books = books[books["book_id"].isin(wanted["book_id"].to_pylist())]
+        conditions = [f"`{scope.where}`"] * bool(scope.where) + ["the list of ids"] * (
+            scope.book_ids is not None
+        )
+        asked = " and ".join(conditions)
         if books.empty:
-            asked = f"`{scope.where}`" if scope.where else "the list of ids"
             raise BadInput(f"{out}: no book matches {asked}. `booknlp-lite query` shows what `books` holds.")
+        if n_others := len(self.snapshot.books) - len(books):
+            self.notes.append(
+                f"Left out as not matching {asked}: {n_others:,} of {len(self.snapshot.books):,} books."
+            )
         return books
 
     def _once_each(self, books: pd.DataFrame) -> pd.DataFrame:

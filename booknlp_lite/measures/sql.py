@@ -1,6 +1,7 @@
 """SQL over the finished books' tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,15 @@ def list_columns(out: str | Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["table", "column", "type", "meaning"])
 
 
+def quoting_hint(sql: str, columns: Iterable[str]) -> str:
+    """Advice if `sql` has, without quotes, a column that needs them, as `time-slot` does."""
+    bare = re.sub(r"'[^']*'|\"[^\"]*\"", "''", sql)
+    for name in columns:
+        if re.search(r"\w\W+\w", name) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", bare, re.IGNORECASE):
+            return f'Put the column in double quotes, "{name}", which in a shell is \\"{name}\\".'
+    return ""
+
+
 @contextmanager
 def _running(out: str | Path, sql: str, parameters: Parameters) -> Iterator[duckdb.DuckDBPyRelation]:
     snapshot = store.Snapshot(out)
@@ -68,6 +78,7 @@ def _running(out: str | Path, sql: str, parameters: Parameters) -> Iterator[duck
             yield rows
         except (duckdb.Error, pa.ArrowException) as error:
             hint = " Text-free tables have no `tokens` or `texts`." if snapshot.is_text_free else ""
+            hint = f"{hint} {quoting_hint(sql, snapshot.books.column_names)}".rstrip()
             raise BadInput(
                 f"{str(error).strip()}\n`booknlp-lite query {out}` lists the tables and columns.{hint}"
             ) from error

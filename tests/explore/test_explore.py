@@ -30,6 +30,54 @@ def test_topics_find_the_themes_and_their_course(library, themes):
     )
 
 
+def test_one_books_own_words_make_no_topic(shelf, themes):
+    rng = random.Random(0)
+
+    def text(*subjects):
+        return "\n\n".join(" ".join(rng.choices(words, k=50)) for words in subjects)
+
+    texts = {f"b{i}": text(themes["sea"], themes["home"]) for i in range(4)}
+    out = shelf(**texts, war=text(themes["home"], *[["rifle", "scout", "tribe"]] * 12))
+    found = explore.topics(out, n_topics=2, n_words=5, block_words=50)
+    assert {frozenset(words) for _, words in found.table.groupby("topic")["word"]} == set(
+        map(frozenset, themes.values())
+    )
+    assert found.table.groupby("topic")["n_works"].max().tolist() == [5, 4]
+
+
+def test_a_topic_that_is_mostly_one_books_is_not_drawn_as_a_trend(tmp_path, themes):
+    rng = random.Random(0)
+    for i, n_voyages in enumerate([1, 1, 20]):
+        blocks = [themes["sea"]] * n_voyages + [themes["home"]] * 9
+        text = " ".join(word for words in blocks for word in rng.choices(words, k=20))
+        write_toy_book(tmp_path, f"b{i}", text, year=1800 + 10 * i, author=f"Author {i}")
+    found = explore.topics(tmp_path, n_topics=2, block_words=20)
+    spread = found.details["spread"]
+    assert spread["is_one_source"].tolist() == [False, True] and "2 (Author 2)" in found.notes[-1]
+    assert spread.loc[1, ["n_works", "top_share"]].tolist() == pytest.approx([3, 20 / 22], abs=0.01)
+    assert [bool(axes.lines) for axes in found.figure.axes] == [True, False]
+
+
+@pytest.mark.parametrize("column", ["author_gender", "year"])
+def test_one_authors_word_is_no_keyword(tmp_path, column):
+    rng = random.Random(0)
+    for i, author in enumerate("ABCDEFGG"):
+        words = ["the"] * 40 + ["tea" if i < 4 else "horse"] * 9 + ["whale"] * 30 * (author == "G")
+        words += list("aeiouy") * 10
+        rng.shuffle(words)  # Or the books pass for copies.
+        about = {"author": author, "author_gender": "woman" if i < 4 else "man", "year": 1800 + i}
+        write_toy_book(tmp_path, f"b{i}", " ".join(words), **about)
+    table = explore.compare(tmp_path, column, n_words=1).table
+    assert sorted(table[["word", "n_works"]].values.tolist()) == [["horse", 4], ["tea", 4]]
+
+
+def test_a_correlation_is_the_weakest_without_any_one_author(shelf):
+    counts = np.array([1, 3, 2, 5, 4, 9])
+    out = shelf(**{f"b{i}": "tea " * n + "the " * (10 - n) for i, n in enumerate(counts)})
+    each = [np.corrcoef(np.delete([counts**0.5, range(6)], i, axis=1))[0, 1] for i in range(6)]
+    assert explore.compare(out, "year").table.set_index("word")["r"]["tea"] == pytest.approx(min(each))
+
+
 @pytest.mark.parametrize("delta", ["cosine", "burrows"])
 def test_style_gives_whole_blocks_to_their_authors(library, delta):
     table = explore.style(library, block_words=300, delta=delta).table
@@ -106,7 +154,7 @@ def test_trends_pool_uses_per_million_words(shelf):
     out = shelf(a="Tea, Ada? Tea, please.", b="no tea at all for you")
     assert explore.trends(out, "TEA").table["value"].tolist() == pytest.approx([2e6 / 4, 1e6 / 6])
     [row] = explore.trends(out, ["tea"], by="decade").table.itertuples()
-    assert (row.low, row.value, row.high) == pytest.approx((1e6 / 6, 3e6 / 10, 2e6 / 4))
+    assert (row.value, row.n_books) == pytest.approx((3e6 / 10, 2)) and np.isnan(row.low)
     with pytest.raises(BadInput, match=r"ada.*--keep-names"):
         explore.trends(out, "tea,Ada")
     assert explore.trends(out, "Ada", keep_names=True).table["value"].tolist() == [250_000, 0]

@@ -1,11 +1,10 @@
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from booknlp_lite.measures.bootstrap import Bootstrap
+from scripts import interval_coverage as simulated
 
 
 def bootstrap(tops, bottoms, groups=None, units=None, seed=0, n_draws=10_000):
@@ -17,12 +16,12 @@ def bootstrap(tops, bottoms, groups=None, units=None, seed=0, n_draws=10_000):
     return Bootstrap(labels, works, parts, {"share": ("top", "bottom")}, n_draws=n_draws, seed=seed)
 
 
-def test_the_interval_is_that_of_all_possible_resamples():
-    tops, bottoms = np.array([1, 5, 2, 9, 4]), np.array([10, 12, 30, 11, 8])
-    every = [tops[list(draw)].sum() / bottoms[list(draw)].sum() for draw in product(range(5), repeat=5)]
-    row = bootstrap(tops, bottoms, n_draws=200_000).table().iloc[0]
-    assert row.value == pytest.approx(21 / 71)
-    assert (row.low, row.high) == pytest.approx(np.quantile(every, [0.025, 0.975]), abs=0.004)
+def test_a_mean_of_twelve_has_nearly_students_interval():
+    values = 50 + stats.norm.ppf(np.linspace(0.04, 0.96, 12))
+    row = bootstrap(values, [1] * 12, n_draws=100_000).table().iloc[0]
+    assert (row.low, row.high) == pytest.approx(
+        tuple(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.02
+    )
 
 
 def test_a_mean_of_coin_tosses_has_the_binomial_interval():
@@ -30,11 +29,23 @@ def test_a_mean_of_coin_tosses_has_the_binomial_interval():
     assert (row.low, row.high) == pytest.approx(stats.binom.ppf([0.025, 0.975], 100, 0.3) / 100, abs=0.011)
 
 
+@pytest.mark.parametrize(
+    ("kind", "n_works"), [(simulated.share, 10), (simulated.share, 20), (simulated.mean, 10)]
+)
+def test_intervals_hold_their_level(kind, n_works):
+    given, held = simulated.coverage(kind, n_works)
+    assert given > 0.7 and 0.93 <= held <= 0.97
+
+
 def test_a_difference_agrees_with_scipy():
     rng = np.random.default_rng(1)
     a, b = rng.normal(5, 1, 40), rng.normal(6, 2, 25)
     expected = stats.bootstrap(
-        (b, a), lambda x, y, axis: x.mean(axis) - y.mean(axis), method="percentile", rng=rng
+        (b, a),
+        lambda x, y, axis: x.mean(axis) - y.mean(axis),
+        method="percentile",
+        rng=rng,
+        confidence_level=2 * stats.norm.cdf(stats.t.ppf(0.975, 24) * (25 / 24) ** 0.5) - 1,
     ).confidence_interval
     row = bootstrap([*a, *b], [1] * 65, ["a"] * 40 + ["b"] * 25).differences().iloc[0]
     assert (row["name"], row.versus_name, row.n_books) == ("b", "a", 65)
@@ -43,9 +54,15 @@ def test_a_difference_agrees_with_scipy():
 
 
 def test_an_author_in_both_groups_is_drawn_for_both():
-    # The authors differ widely, but each one's second book is higher by exactly 1.
-    row = bootstrap([0, 10, 20, 1, 11, 21], [1] * 6, list("aaabbb"), [0, 1, 2] * 2).differences().iloc[0]
-    assert (row.value, row.low, row.high) == pytest.approx((1, 1, 1))
+    # The authors differ widely, but each one's second book is higher by 1, give or take a tenth.
+    first = np.arange(100, 220, 10)
+    second = first + np.tile([0.9, 1.1], 6)
+    row = (
+        bootstrap([*first, *second], [1] * 24, ["a"] * 12 + ["b"] * 12, [*range(12)] * 2)
+        .differences()
+        .iloc[0]
+    )
+    assert 0.9 < row.low < row.value == pytest.approx(1) and 1 < row.high < 1.1
 
 
 def test_an_interval_depends_on_the_seed_and_not_on_other_groups():
@@ -56,10 +73,27 @@ def test_an_interval_depends_on_the_seed_and_not_on_other_groups():
     assert bootstrap(tops, [1] * 20, ["b"] * 20, seed=1).table().iloc[0].low != alone.low
 
 
-def test_no_data_gives_no_value_and_one_work_no_interval():
+def test_no_data_gives_no_value_and_few_works_no_interval():
     table = bootstrap([0, 0, 1, 0, 1, 3, 0], [0, 0, 4, 0, 4, 4, 0], list("aabbccc")).table()
-    expected = [[np.nan, np.nan, np.nan, 0], [0.25, np.nan, np.nan, 1], [0.5, 0.25, 0.75, 2]]
+    expected = [[np.nan, np.nan, np.nan, 0], [0.25, np.nan, np.nan, 1], [0.5, np.nan, np.nan, 2]]
     np.testing.assert_allclose(table[["value", "low", "high", "n_books"]], expected)
+
+
+@pytest.mark.parametrize(
+    ("tops", "bottoms", "has_interval"),
+    [
+        ([1, 2] * 5, [4] * 10, True),
+        ([1, 2, 3] * 3, [4] * 9, False),
+        ([1, 2] * 10 + [50], [4] * 20 + [200], False),  # One long book.
+        ([1, 2] * 10 + [50], [100] * 21, False),  # One book's favourite word.
+        ([0, 1, 2] * 13, [100] * 39, False),
+        ([0, 1, 2] * 14, [100] * 42, True),
+        ([0] * 50, [4] * 50, False),
+        ([4] * 50, [4] * 50, False),
+    ],
+)
+def test_an_interval_is_given_only_where_it_can_hold(tops, bottoms, has_interval):
+    assert bootstrap(tops, bottoms, n_draws=200).table()["low"].notna()[0] == has_interval
 
 
 def test_many_groups_are_each_compared_with_the_one_before():

@@ -31,16 +31,23 @@ def accuracy(shelf, **settings):
 
 def test_a_period_with_telltale_words_is_told_apart_and_one_without_is_not(shelf, cli, tmp_path):
     hers = [("poss", "color"), ("poss", "Colour")]
+    size = {"n_books": 12, "n_each": 4}
     fill(
-        shelf, lambda gender, book: [hers[book % 2]] if gender == "she" else [("patient", "shot")], year=1850
+        shelf,
+        lambda gender, book: [hers[book % 2]] if gender == "she" else [("patient", "shot")],
+        year=1850,
+        **size,
     )
-    fill(shelf, lambda gender, book: [], year=1950)
+    fill(shelf, lambda gender, book: [], year=1950, **size)
     tidy, words, samples = (tmp_path / f"{name}.csv" for name in "abc")
     files = ["-o", tidy, "--words", words, "--samples", samples]
     cli("measure", "differentiation", shelf.out, "--by", "decade", "--n-samples", 2, *files)
     early, late = pd.read_csv(tidy).itertuples()
     assert early.value > 0.95 and late.low < 0.5 < late.high
-    assert pd.read_csv(words).query("decade == 1850 and rank == 1").word.tolist() == ["colour", "was-shot"]
+    assert pd.read_csv(words).query("decade == 1850 and rank == 1")[["word", "n_works"]].values.tolist() == [
+        ["colour", 12],
+        ["was-shot", 12],
+    ]
     assert pd.read_csv(samples).n_each.tolist() == [48] * 4
 
 
@@ -52,6 +59,12 @@ def test_giveaways_are_no_help(shelf):
 def test_an_authors_private_habit_is_no_help(shelf):
     fill(shelf, lambda gender, book: [("mod", f"{gender}{book}")])
     assert accuracy(shelf) < 0.65
+
+
+def test_one_authors_habit_is_not_listed(shelf):
+    fill(shelf, lambda gender, book: [("agent", "harpoon")] * (gender == "he" and book == 0))
+    words = measure_differentiation(shelf.out, n_samples=1).details["words"]
+    assert len(words) and "harpoon" not in set(words.word)
 
 
 def test_samples_are_matched_in_length_and_steered_to_the_median(shelf):

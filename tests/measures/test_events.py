@@ -12,7 +12,7 @@ def test_a_group_is_the_unweighted_mean_of_its_works(shelf, values):
     assert values(result) == pytest.approx(
         {"event_ratio": (0.10 + 0.02) / 2, "event_distance": (10 + 50) / 2}
     )
-    assert result.table.loc[0, ["low", "high", "n_books"]].tolist() == [0.02, 0.10, 2]
+    assert result.table.n_books[0] == 2 and "fewer than 10 works" in result.notes[-1]
     assert result.books.event_distance.tolist() == pytest.approx([10, 150, 100 / 6])
 
 
@@ -28,7 +28,7 @@ def test_the_command_shows_the_difference_between_groups(shelf, cli):
         gender = "woman" if n_events == 4 else "man"
         shelf.counts(f"b{book}", n_tokens=10, events=range(n_events), author_gender=gender)
     shown = cli("measure", "events", shelf.out, "--by", "author_gender").stdout
-    assert "woman man event_ratio 0.3000 0.3000 0.3000 4" in " ".join(shown.split())
+    assert "woman man event_ratio 0.3000 4" in " ".join(shown.split())
 
 
 @pytest.mark.parametrize("labels", [("v.2", "v.10"), ("vol. V", "vol. IX")])

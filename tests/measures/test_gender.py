@@ -23,6 +23,11 @@ def test_by_default_only_named_women_and_men_other_than_the_narrator_count(shelf
     assert values(result) == pytest.approx(
         {"attention": 10 / 40, "characters": 1 / 3, "speech": 30 / 40}
         | {"attention_left_out": 60 / 100, "characters_left_out": 4 / 7, "speech_left_out": 10 / 50}
+        | {
+            "attention_with_narrator": 30 / 60,
+            "characters_with_narrator": 2 / 4,
+            "speech_with_narrator": 40 / 50,
+        }
     )
 
 
@@ -76,3 +81,21 @@ def test_marking_words_are_scored_by_log_odds_within_a_role(shelf, is_text_free)
     hair, pipe = 1000 * 13 / 30, 1000 * 17 / 30
     log_odds = log((8 + hair) / (2 + pipe)) - log((5 + hair) / (15 + pipe))
     assert words.z[2] == pytest.approx(log_odds / sqrt(1 / (8 + hair) + 1 / (5 + hair)))
+
+
+@pytest.mark.parametrize("n_books", [1, 3])
+def test_no_one_book_or_author_can_make_a_marker(shelf, n_books):
+    def write(book_id, author, hers, his):
+        people = (("she", ["go"] * 20 + hers), ("he", ["go"] * 20 + his))
+        cast = [{"gender": gender, "words": [("agent", w) for w in words]} for gender, words in people]
+        shelf.counts(book_id, *cast, author=author)
+
+    for i in range(n_books):
+        write(f"whales{i}", "Ames", ["sew"], ["harpoon"] * 40)
+    for author in ("Bly", "Cole", "Dunn"):
+        write(author, author, ["sew"] * 2, ["ride"] * 2)
+    words = measure_gender(shelf.out, n_words=5).details["words"]
+    assert words[["lemma", "n_works"]].values.tolist() == [["sew", 3 + n_books], ["ride", 3]]
+    # Among one author's works, it takes more than one of them.
+    words = measure_gender(shelf.out, n_words=5, where="author = 'Ames'").details["words"]
+    assert words.query("marks == 'men'")[["lemma", "n_works"]].values.tolist() == [["harpoon", n_books]]

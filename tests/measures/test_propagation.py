@@ -74,3 +74,18 @@ def test_the_propagator_is_set_against_a_listener_who_kept_quiet(shelf, values, 
     cli("measure", "propagation", shelf.out, "--cases", tmp_path / "cases.csv")
     columns = ["source", "propagator", "told_ids", "control_id", "heard_quote_id", "quote_id"]
     assert pd.read_csv(tmp_path / "cases.csv")[columns].values.tolist() == [["Ada", "Cora", "[3]", 1, 0, 2]]
+
+
+def test_a_propagator_counts_once_in_a_book_and_no_control_serves_twice(shelf, values):
+    result = scenes(
+        shelf,
+        "“Eve married Finn,” Ada warned Cora and Eve. \n\n“Finn is dead,” Ada added.\n\n“Well,” Ben "
+        "answered.",
+        "“Eve married Finn,” Cora warned Dan.",
+        "“Finn is dead,” Cora warned Dan.",
+        "“Finn is dead,” Eve warned Dan.",
+    )
+    cases = result.details["cases"].astype({"control_id": float}).fillna(-1)
+    assert cases[["propagator", "control_id"]].values.tolist() == [["Cora", 1], ["Cora", -1], ["Eve", -1]]
+    counts = result.books.loc[0, ["implicit", "pairs", "n_implicit_propagators"]]
+    assert counts.tolist() == [3, 1, 2] and values(result)["implicit_propagators_women"] == 1

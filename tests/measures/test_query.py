@@ -21,13 +21,12 @@ ANSWERS = {
     "main characters": (None, [["a", "Ada", "she", 2], ["a", "Ben", "he", 2], ["a", "Cora", "she", 1]]),
     "talks most": (None, [["a", "Ada", 4 / 5]]),
     "one character say": (["Cora"], [["a", "“Oh,”", pytest.approx(0.95)]]),
-    "women do": (None, [["he", "die", 1], ["she", "cried", 2], ["she", "sighed", 1]]),
+    "women do": (None, [["he", "die", 1, 1], ["she", "cried", 2, 1], ["she", "sighed", 1, 1]]),
     "to whom": (None, [["a", "Ada", "Cora", 1], ["a", "Cora", "Ada", 1]]),
     "mentioning a man": (None, [["a", 1], ["b", 0]]),
     "decade by decade": (None, [[1850, 5 / N_WORDS], [1900, 0]]),
     "chapters": (None, [["a", "Ada", 0, 1], ["a", "Ada", 1, 1], ["a", "Ben", 1, 1], ["a", "Cora", 0, 1]]),
     "places": (None, [["Bath", 1]]),
-    "dies": (None, [["a", "Ben", pytest.approx(20 / 25)]]),
     "sentences": (["sighed"], [["a", None, "Ada sighed ."]]),
 }
 TITLE = '=HYPERLINK("x"); \x1b[2J[bold]O\'Hara'

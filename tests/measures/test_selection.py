@@ -1,11 +1,14 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from booknlp_lite import __version__, store
 from booknlp_lite.errors import BadInput, BadOutput
-from booknlp_lite.measures import measure_events, measure_gender
+from booknlp_lite.measures import Scope, measure_events, measure_gender, query
+from booknlp_lite.measures.selection import ScopeOptions
 from booknlp_lite.readers import SAMPLE
 
 
@@ -53,12 +56,29 @@ def test_the_users_own_columns_group_and_filter(out):
 
 
 def test_resampling_authors_keeps_their_works_together(shelf):
-    for i in range(12):
-        author = ["Ames, A.", "ames a"][i % 2] if i < 6 else "Bly"
-        shelf.counts(f"b{i}", *woman_and_man(int(i < 6), int(i >= 6)), author=author)
+    for i in range(20):  # Each author's two books are alike, so they are worth one.
+        author = [f"Ames{i // 2}, A.", f"ames{i // 2} a"][i % 2]
+        shelf.counts(f"b{i}", *woman_and_man(5 + i // 2, 15 - i // 2), author=author)
     works, authors = attention(shelf.out).iloc[0], attention(shelf.out, resample="authors").iloc[0]
-    assert (works.low, works.high) == (3 / 12, 9 / 12)  # Of twelve tosses of a coin.
-    assert (authors.low, authors.high, authors.n_books) == (0, 1, 12)
+    shares = np.arange(5, 15) / 20
+    for row, sample in ((works, np.repeat(shares, 2)), (authors, shares)):
+        expected = tuple(stats.ttest_1samp(sample, 0).confidence_interval())
+        assert (row.low, row.high, row.n_books) == pytest.approx((*expected, 20), abs=0.01)
+
+
+def test_the_keyword_arguments_are_the_fields_of_a_scope():
+    assert ScopeOptions.__annotations__ == Scope.__annotations__
+
+
+def test_a_column_with_a_hyphen_gets_a_hint_about_quotes(shelf):
+    shelf.counts("a", n_tokens=1, year=1850)
+    store.settle(shelf.out, metadata={"a": {"time-slot": "time-slot", "year-born": 1800, "born": 1}})
+    for where in ("time-slot = 'T1'", "year-born > 0"):  # The second would run, as a subtraction.
+        with pytest.raises(BadInput, match=f'double quotes, "{where.split()[0]}"'):
+            measure_events(shelf.out, where=where)
+    with pytest.raises(BadInput, match='double quotes, "time-slot"'):
+        query(shelf.out, "FROM books WHERE time-slot = 'T1'")
+    assert len(measure_events(shelf.out, where=""""time-slot" = 'time-slot'""").books) == 1
 
 
 def test_models_are_pooled_only_on_request(shelf):

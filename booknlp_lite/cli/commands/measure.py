@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial, wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from booknlp_lite.measures import Result
+    from booknlp_lite.measures.selection import ScopeOptions
 
 measure_app = typer.Typer(no_args_is_help=True, help="Answer a research question, with 95% intervals.")
 app.add_typer(measure_app, name="measure")
@@ -34,6 +36,10 @@ def _intervals(help: str, *names: str, metavar: str | None = None) -> Any:
 
 def _file(help: str, *names: str) -> Any:
     return Option(*names, help=help, metavar="FILE", rich_help_panel="Files (.csv, .tsv or .parquet)")
+
+
+def _paper(help: str, metavar: str = "FILE") -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="For a paper (figures are .svg, .png or .pdf)")
 
 
 Out = Annotated[Path, Argument(metavar="OUT", help="A folder of tables from `run`.")]
@@ -68,39 +74,83 @@ class _Shared:
     output: Annotated[Path | None, _file("A row per group and measure.", "--output", "-o")] = None
     per_book: Annotated[Path | None, _file("A row per book.")] = None
     differences: Annotated[Path | None, _file("Differences between groups, with intervals.")] = None
+    trend: Annotated[Path | None, _file("The change per decade, with intervals.")] = None
+    figure: Annotated[Path | None, _paper("Each group's value, interval and number of works.")] = None
+    trend_figure: Annotated[Path | None, _paper("The works by year, with a line and its interval.")] = None
+    show: Annotated[
+        list[str] | None,
+        _paper("The measures in the figures and trend. Default: the chief ones.", "MEASURE,..."),
+    ] = None
+    methods: Annotated[Path | None, _paper("A paragraph of methods, with references, as text.")] = None
 
-    def run(self, measure: Callable[..., "Result"], details: dict[str, Path | None], **own: Any) -> "Result":
+    def scope(self) -> "ScopeOptions":
+        return {
+            "by": ",".join(self.by or ()),
+            "where": all_of(self.where),
+            "period": self.period,
+            "pool_models": self.pool_models,
+            "resample": self.resample,
+            "n_draws": self.n_draws,
+            "seed": self.seed,
+        }
+
+    def run(self, measure: Callable[[], "Result"], details: dict[str, Path | None]) -> "Result":
         """Measure, show and save. `details` says where each of the result's details goes, if anywhere."""
         from booknlp_lite.files.tables import check_table_path
 
-        # Differences come last: a single group has none, and that should cost no other file.
-        asked = {"output": self.output, "per_book": self.per_book, **details, "differences": self.differences}
-        paths = {name: check_table_path(path) for name, path in asked.items() if path}
-        if len({path.resolve() for path in paths.values()}) < len(paths):
+        # A single group has no differences, nor undated books a trend, and that should cost no other file.
+        asked = {"output": self.output, "per_book": self.per_book, **details}
+        late = {"differences": self.differences, "trend": self.trend}
+        tables = {name: check_table_path(path) for name, path in (asked | late).items() if path}
+        if figures := [path for path in (self.figure, self.trend_figure) if path]:
+            from booknlp_lite.figures import check_figure_path, save_figure
+
+            figures = [check_figure_path(path) for path in figures]
+        paths = [path.resolve() for path in (*tables.values(), *figures, self.methods) if path]
+        if len(set(paths)) < len(paths):
             raise BadInput("Two outputs have the same name, and one would overwrite the other. Rename one.")
-        scope = {
-            name: getattr(self, name) for name in ("period", "pool_models", "resample", "n_draws", "seed")
-        }
-        result = measure(self.out, by=",".join(self.by or ()), where=all_of(self.where), **scope, **own)
+        result, shown = measure(), ",".join(self.show or ())
+
+        def save(name: str, rows: "DataFrame") -> None:
+            result.save(tables[name], rows)
+            typer.echo(f"Wrote {tables[name]}, and its settings in {tables[name]}.json", err=True)
 
         _show(result.table, "-o")
         for note in result.notes:
             typer.echo(f"Note: {note}", err=True)
-        tables = {"output": result.table, "per_book": result.books, **result.details}
-        for name, path in paths.items():
-            result.save(path, result.differences() if name == "differences" else tables[name])
-            typer.echo(f"Wrote {path}, and its settings in {path}.json", err=True)
+        for name, rows in {"output": result.table, "per_book": result.books, **result.details}.items():
+            if name in tables:
+                save(name, rows)
+        if self.methods:
+            result.save_methods(self.methods)
+            typer.echo(f"Wrote {self.methods}", err=True)
+        for path, draw in ((self.figure, result.figure), (self.trend_figure, result.trend_figure)):
+            if path:
+                save_figure(draw(shown), path)
+                typer.echo(f"Wrote {path}", err=True)
+        if self.trend:
+            save("trend", result.trend(shown))
+        if self.differences:
+            save("differences", result.differences())
+        if not (figures or self.methods):
+            typer.echo(
+                "For a paper, add --figure, --trend-figure or --methods, each with a file name.", err=True
+            )
         return result
 
 
 def _measure_command(command: Callable[..., None]) -> Callable[..., None]:
-    """Register a command with `_Shared`'s options in place of its `**shared`. Typer reads the signature."""
-    own = [p for p in signature(command).parameters.values() if p.kind != Parameter.VAR_KEYWORD]
-    options = [
-        p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*own, *signature(_Shared).parameters.values())
-    ]
-    command.__signature__ = Signature(options)  # type: ignore[attr-defined]
-    return measure_app.command()(command)
+    """Register a command with `_Shared`'s options in place of its `shared`. Typer reads the signature."""
+    _, *own = signature(command).parameters.values()
+    common = signature(_Shared).parameters
+
+    @wraps(command)
+    def with_options(**options: Any) -> None:
+        command(_Shared(**{name: options.pop(name) for name in common}), **options)
+
+    parameters = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*own, *common.values())]
+    with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return measure_app.command()(with_options)
 
 
 def _show(table: "DataFrame", option: str) -> None:
@@ -113,6 +163,7 @@ def _show(table: "DataFrame", option: str) -> None:
 
 @_measure_command
 def gender(
+    shared: _Shared,
     unnamed: Unnamed = False,
     narrator: Annotated[bool, Option("--narrator", help="Also count the first-person narrator.")] = False,
     ungendered: Annotated[
@@ -121,42 +172,48 @@ def gender(
     min_mentions: Annotated[int, Option(help="Leave out characters with fewer mentions.")] = 0,
     n_words: NWords = 50,
     words: Annotated[Path | None, _file("The words that most mark women and men in each role.")] = None,
-    **shared: Any,
 ) -> None:
     """Women's share of characterization (attention), of characters and of speech."""
     from booknlp_lite.measures import measure_gender
 
-    who = {"unnamed": unnamed, "narrator": narrator, "ungendered": ungendered, "min_mentions": min_mentions}
-    _Shared(**shared).run(measure_gender, {"words": words}, **who, n_words=n_words if words else 0)
+    measure = partial(
+        measure_gender, shared.out, unnamed=unnamed, narrator=narrator, ungendered=ungendered,
+        min_mentions=min_mentions, n_words=n_words if words else 0, **shared.scope(),
+    )  # fmt: skip
+    shared.run(measure, {"words": words})
 
 
 @_measure_command
 def differentiation(
+    shared: _Shared,
     unnamed: Unnamed = False,
     n_samples: Annotated[int, Option(help="Samples of characters from each group.")] = 15,
     sample_size: Annotated[int, Option(help="Women in a sample, at most; and as many men.")] = 800,
     n_words: NWords = 50,
     words: Annotated[Path | None, _file("The words that the classifier leans on.")] = None,
     samples: Annotated[Path | None, _file("Each sample's size, median length and accuracy.")] = None,
-    **shared: Any,
 ) -> None:
     """How well a classifier tells women from men by their words. Use --by decade or --by period."""
     from booknlp_lite.measures import measure_differentiation
 
-    own = {"unnamed": unnamed, "n_samples": n_samples, "sample_size": sample_size, "n_words": n_words}
-    _Shared(**shared).run(measure_differentiation, {"words": words, "samples": samples}, **own)
+    measure = partial(
+        measure_differentiation, shared.out, unnamed=unnamed, n_samples=n_samples, sample_size=sample_size,
+        n_words=n_words, **shared.scope(),
+    )  # fmt: skip
+    shared.run(measure, {"words": words, "samples": samples})
 
 
 @_measure_command
 def events(
+    shared: _Shared,
     n_bins: Annotated[int, Option("--bins", min=1, help="Stretches of narrative time in --timeline.")] = 20,
     timeline: Annotated[Path | None, _file("Events and people over narrative time.")] = None,
-    **shared: Any,
 ) -> None:
     """Events per token, and tokens per event."""
     from booknlp_lite.measures import measure_events
 
-    result = _Shared(**shared).run(measure_events, {"timeline": timeline}, n_bins=n_bins if timeline else 0)
+    measure = partial(measure_events, shared.out, n_bins=n_bins if timeline else 0, **shared.scope())
+    result = shared.run(measure, {"timeline": timeline})
     if 1 < len(result.table) // result.table["measure"].nunique() <= _FEW_GROUPS:
         typer.echo("\nDifferences between groups:")
         _show(result.differences(), "--differences")
@@ -164,25 +221,25 @@ def events(
 
 @_measure_command
 def networks(
+    shared: _Shared,
     kind: Annotated[str, Option(help="conversation, copresence, mentions or address.")] = "conversation",
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
     characters: Annotated[Path | None, _file("Each character's centralities and community.")] = None,
     degrees: Annotated[Path | None, _file("Each group's degree distribution.")] = None,
-    **shared: Any,
 ) -> None:
     """The size and shape of each book's character network."""
     from booknlp_lite.measures import measure_networks
 
-    details = {"characters": characters, "degrees": degrees}
-    _Shared(**shared).run(measure_networks, details, kind=kind, min_weight=min_weight)
+    measure = partial(measure_networks, shared.out, kind=kind, min_weight=min_weight, **shared.scope())
+    shared.run(measure, {"characters": characters, "degrees": degrees})
 
 
 @_measure_command
 def propagation(
+    shared: _Shared,
     cases: Annotated[Path | None, _file("Each passing: who tells whom what, and in which quote.")] = None,
-    **shared: Any,
 ) -> None:
     """Who passes on what they have heard, and their place in the network, by gender."""
     from booknlp_lite.measures import measure_propagation
 
-    _Shared(**shared).run(measure_propagation, {"cases": cases})
+    shared.run(partial(measure_propagation, shared.out, **shared.scope()), {"cases": cases})
