@@ -1,20 +1,33 @@
 """Which books a run has to annotate, and under which ids."""
 
+import logging
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from booknlp_lite import store
+from booknlp_lite.book.cast import BookCast
+from booknlp_lite.collection.casts import remembered_casts
 from booknlp_lite.collection.metadata import SheetMatch, Sheets
-from booknlp_lite.collection.tasks import Job, Task
-from booknlp_lite.collection.volumes import join_sets
+from booknlp_lite.collection.naming import keep_ids
+from booknlp_lite.collection.settings import GivenFile, Settings
+from booknlp_lite.collection.tasks import Job, Task, fingerprint
+from booknlp_lite.collection.volumes import join_sets, joined_in_format_1
 from booknlp_lite.errors import BadInput
-from booknlp_lite.readers import SAMPLE, find_sources
-from booknlp_lite.store.catalogue import PackedRows
+from booknlp_lite.readers import SAMPLE, Source, find_sources
+from booknlp_lite.readers.cast_file import read_cast_file
+from booknlp_lite.readers.passing import may_be_book
+from booknlp_lite.store import Entry
+from booknlp_lite.store.entries import damaged
+from booknlp_lite.store.recovery import UNKNOWN
+from booknlp_lite.store.unfinished import Awaited
+from booknlp_lite.store.upkeep import Move
+
+_log = logging.getLogger(__name__)
 
 
 class Shard(NamedTuple):
@@ -35,78 +48,151 @@ class Shard(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class Plan:
+    given: Settings  # For `OUT` to remember.
+    sheets: Sheets
     paths: dict[str, str]  # Of all the inputs, by id: other shards' books and later volumes too.
     match: SheetMatch
+    passed_over: dict[str, str]  # Reasons, by path.
     casts_without_book: list[str]
     is_lone_book: bool
-    is_shard: bool
-    book_ids: list[str]  # This and the rest are of this shard only.
-    joined_ids: list[str]
+    tasks: list[Task]  # This and the rest are of this shard only.
+    book_ids: list[str]
+    damaged: set[str]
+    awaited: list[Awaited]
     to_do: list[Task] = field(default_factory=list)  # Largest first, so that no core ends on a long book.
     sizes: dict[str, int] = field(default_factory=dict)  # Their bytes, as a rough measure of their time.
     skipped_paths: list[str] = field(default_factory=list)
-    moved: dict[str, str] = field(default_factory=dict)  # The new paths of skipped books, by id.
-
-    def sheet_rows(self) -> PackedRows:
-        """A book that has lost its row goes back to what its file says, unless it is another shard's."""
-        rows, without_row = PackedRows(self.match.values), set(self.match.books_without_row)
-        for book_id in sorted(without_row.intersection(self.book_ids) if self.is_shard else without_row):
-            rows[book_id] = {}
-        for book_id in self.joined_ids:
-            if "volume" in rows.get(book_id, ()):
-                rows[book_id] |= {"volume": None}
-        return rows
+    moved: dict[str, Move] = field(default_factory=dict)  # Skipped books, by id.
 
 
-def plan(
+def gather(
     inputs: Sequence[Path],
-    job: Job,
-    sheets: Sheets,
-    cast_file: Path | None,
+    out: Path,
+    finished: dict[str, Entry],
+    before: Settings,
+    given: Settings,
     shard: Shard | None,
-    *,
-    join_volumes: bool,
 ) -> Plan:
-    """Writes nothing, and finds every fault in sheets and casts now and not after a week's work."""
-    finished = {}
-    if store.exists(job.out):
-        store.create(job.out, is_text_free=job.is_text_free)  # Refuses a folder of the other kind.
-        finished = store.finished(job.out)
-    if not inputs and finished.keys() <= {SAMPLE.stem}:
+    """The run's books. Writes nothing, and finds every fault in sheets and casts now, not a week later."""
+    if not inputs and not given.forget and finished.keys() <= {SAMPLE.stem}:
         inputs = [SAMPLE]
-    tasks = list(keep_ids(_find_tasks(inputs, job.out), finished))
+    elif inputs and SAMPLE.stem in finished and SAMPLE not in inputs:
+        _log.warning(
+            f"The tables hold the sample story too. `booknlp-lite remove {out} {SAMPLE.stem}` takes it out."
+        )
+    passed_over: dict[str, str] = {}
+    tasks = _find_tasks(inputs, out, passed_over)
+    finished |= joined_in_format_1(tasks, out, finished)
+    tasks = list(keep_ids(tasks, finished, out))
+    new_casts = [(file, read_cast_file(file.path)) for file in given.casts]
+    broken = damaged(out) if finished and shard is None else set()
+    corrected = () if inputs else (book_id for _, casts in new_casts for book_id in casts)
+    tasks += _recalled(tasks, finished, broken.union(corrected))
+
     paths = {task.book_id: task.path for task in tasks}
+    sheets = Sheets.of(out, before, given)
     match = sheets.match(paths, finished)
-    tasks, unused_casts = _add_casts(join_sets(tasks, match.values) if join_volumes else tasks, cast_file)
+    joined = {book_id for book_id, entry in finished.items() if entry.volumes}
+    if before.join_volumes is None and given.join_volumes is None and joined:
+        given = replace(given, join_volumes=True)
+    now = before.then(given)
+    if now.join_volumes:
+        tasks = join_sets(tasks, match.values, joined)
+    casts = remembered_casts(out, [file for file in now.casts if file not in given.casts])
+    unused_casts = _add_casts(casts, new_casts, {task.book_id for task in tasks})
+    tasks = [replace(task, cast=casts[task.book_id]) if task.book_id in casts else task for task in tasks]
+
     own = [task for task in tasks if shard is None or shard.holds(task)]
-    made = Plan(
+    if finished and shard:
+        broken = damaged(out, {task.book_id for task in own})
+    return Plan(
+        given=given,
+        sheets=sheets,
         paths=paths,
         match=match,
+        passed_over=passed_over,
         casts_without_book=unused_casts,
         is_lone_book=len(tasks) == 1,
-        is_shard=shard is not None,
+        tasks=own,
         book_ids=sorted(task.book_id for task in own),
-        joined_ids=[task.book_id for task in own if len(task.sources) > 1],
+        damaged=broken,
+        # Other shards' books too, since a job of an array may never start.
+        awaited=[Awaited(task.book_id, task.path, None) for task in tasks if task.book_id not in finished],
     )
-    for task in own:
-        entry, path = finished.get(task.book_id), paths[task.book_id]
-        if entry is None or entry.fingerprint != task.fingerprint(job, task.digest()):
-            made.to_do.append(task)
-            made.sizes[task.book_id] = sum(_size(source.path) for source in task.sources) or 1
+
+
+def choose(plan: Plan, job: Job, finished: Mapping[str, Entry], *, may_drop_casts: bool) -> None:
+    """Sort the plan's books into those to do and those to skip, and say what is about to be redone."""
+    uncorrected, incomplete, by_model, by_code = [], [], [], []
+    for task in plan.tasks:
+        entry = finished.get(task.book_id)
+        if entry is None:
+            plan.to_do.append(task)
+            continue
+        digest = task.digest()
+        is_sound = task.book_id not in plan.damaged and not any(i in finished for i in task.volume_ids[1:])
+        if is_sound and entry.fingerprint == task.fingerprint(job, digest):
+            plan.skipped_paths.append(task.path)
+            if (task.path, volumes := task.volumes()) != (entry.path, entry.joined):
+                plan.moved[task.book_id] = Move(task.path, volumes)
+        elif task.cast is None and not may_drop_casts and _had_cast(entry, digest, job):
+            uncorrected.append(task.book_id)
+        elif entry.joined.keys() - plan.paths.keys():
+            incomplete.append(task.book_id)
         else:
-            made.skipped_paths.append(path)
-            if path != entry.path:
-                made.moved[task.book_id] = path
-    made.to_do.sort(key=lambda task: -made.sizes[task.book_id])
-    return made
+            plan.to_do.append(task)
+            plan.awaited.append(Awaited(task.book_id, task.path, entry.fingerprint))
+            if entry.code_hash != job.code_hash:
+                by_code.append(task.book_id)
+            elif entry.model_hash != job.model_hash:
+                by_model.append(task.book_id)
+    plan.tasks.clear()
+    plan.sizes = {task.book_id: sum(_size(s.path) for s in task.sources) or 1 for task in plan.to_do}
+    plan.to_do.sort(key=lambda task: -plan.sizes[task.book_id])
+
+    keeps = "Each keeps its rows until the new ones are complete, so it is safe to stop."
+    _note("Finished books to be annotated again, as booknlp-lite's code has changed", by_code, keeps)
+    _note(f"Finished books to be annotated again, as the model is now {job.model}", by_model, keeps)
+    _note("Books with damaged files, to be annotated again", plan.damaged & plan.sizes.keys(), "")
+    _note(
+        "Books with damaged files, which this run cannot redo",
+        plan.damaged - plan.sizes.keys(),
+        "Give their inputs, restore the files, or take them out with `booknlp-lite remove`.",
+    )
+    _note(
+        "Out of date, but left as they are because the tables have no copy of their cast file",
+        uncorrected,
+        "Pass it to --cast, or redo them uncorrected with --forget casts.",
+    )
+    _note(
+        "Left as they are because one of their volumes is gone",
+        incomplete,
+        "Put it back, or take the book out with `booknlp-lite remove` and run again.",
+    )
 
 
-def _find_tasks(inputs: Sequence[Path], out: Path) -> list[Task]:
-    tasks = [Task(source.book_id, (source,)) for source in find_sources(inputs)]
-    # The search for books passes over a folder of tables, so a second run would not find these.
+def _note(what: str, book_ids: Iterable[str], remedy: str) -> None:
+    if ids := sorted(book_ids):
+        _log.warning(
+            f"{what}: {len(ids):,} ({', '.join(ids[:3])}{', ...' * (len(ids) > 3)}). {remedy}".strip()
+        )
+
+
+def _had_cast(entry: Entry, digest: str, job: Job) -> bool:
+    """Format 1 did not record it, but its fingerprint is then not that of a book without one."""
+    if entry.has_cast is not None or entry.model == UNKNOWN:
+        return bool(entry.has_cast)
+    code = entry.code_hash or entry.product_version
+    return entry.fingerprint != fingerprint(
+        entry.digest or digest, None, entry.model_hash, job.is_text_free, code
+    )
+
+
+def _find_tasks(inputs: Sequence[Path], out: Path, passed_over: dict[str, str]) -> list[Task]:
+    tasks = [Task(source.book_id, (source,)) for source in find_sources(inputs, passed_over.__setitem__)]
     root = Path(os.path.abspath(out))
     prefix = os.path.join(root, "")
-    if any(root.is_relative_to(os.path.abspath(path)) for path in inputs):
+    if not store.exists(out) and any(root.is_relative_to(os.path.abspath(path)) for path in inputs):
         for task in tasks:
             if task.path.startswith(prefix):
                 raise BadInput(
@@ -115,37 +201,36 @@ def _find_tasks(inputs: Sequence[Path], out: Path) -> list[Task]:
     return tasks
 
 
-def keep_ids(tasks: Sequence[Task], finished: Mapping[str, store.Entry]) -> Iterator[Task]:
-    """Name the books so that each keeps the id it has in `OUT`, and none takes another's.
+def _recalled(tasks: Sequence[Task], finished: Mapping[str, Entry], wanted: set[str]) -> list[Task]:
+    """From where they were last read: the `wanted` books, and the other volumes of any joined book."""
+    ids, recalled = {task.book_id for task in tasks}, []
+    for book_id, entry in finished.items():
+        if book_id in wanted or not ids.isdisjoint(entry.joined):
+            paths = {i: path for i, (path, _) in entry.joined.items()} or {book_id: entry.path or ""}
+            for i, path in paths.items():
+                # An imported book was read from BookNLP's files.
+                if i not in ids and os.path.exists(path) and may_be_book(os.path.basename(path)):
+                    recalled.append(
+                        Task(
+                            i, (Source(Path(path), i),), first_path=entry.first_path if i == book_id else None
+                        )
+                    )
+    return recalled
 
-    A book is known by its path or, if it has moved, by its id and content together.
-    """
-    id_at = {entry.path: book_id for book_id, entry in finished.items()}
-    taken = {id_at[task.path] for task in tasks if task.path in id_at}
-    for task in tasks:
-        book_id = id_at.get(task.path)
-        if book_id is None:
-            book_id = task.book_id
-            while book_id in taken or (book_id in finished and finished[book_id].digest != task.digest()):
-                book_id += f"-{task.digest()[:8]}"
-            taken.add(book_id)
-        yield task if book_id == task.book_id else replace(task, book_id=book_id)
 
-
-def _add_casts(tasks: list[Task], cast_file: Path | None) -> tuple[list[Task], list[str]]:
-    """Also returns the ids in the file that name none of the books."""
-    if cast_file is None:
-        return tasks, []
-    from booknlp_lite.readers.cast_file import read_cast_file
-
-    casts = read_cast_file(cast_file)
-    unused = sorted(casts.keys() - {task.book_id for task in tasks})
-    if len(unused) == len(casts):
+def _add_casts(
+    casts: dict[str, BookCast], new: Sequence[tuple[GivenFile, dict[str, BookCast]]], book_ids: set[str]
+) -> list[str]:
+    """Returns the ids in the new files that name none of the books."""
+    named = {book_id: cast for _, its_casts in new for book_id, cast in its_casts.items()}
+    unused = sorted(named.keys() - book_ids)
+    if new and len(unused) == len(named):
         raise BadInput(
-            f"{cast_file}: it has a cast for none of these books, only for "
+            f"{new[0][0].path}: it has a cast for none of these books, only for "
             f"{', '.join(unused[:5]) or 'no book'}. A book's id is its file's name without the ending."
         )
-    return [replace(task, cast=casts.get(task.book_id)) for task in tasks], unused
+    casts.update(named)
+    return unused
 
 
 def _size(path: Path) -> int:

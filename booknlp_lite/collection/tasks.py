@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from booknlp_lite import store
+from booknlp_lite.collection.code import code_hash
 from booknlp_lite.collection.models import Annotator, Loader
 from booknlp_lite.errors import BadModel
 from booknlp_lite.readers import Reading, Source, join_volumes, read_source
-from booknlp_lite.version import __version__
+from booknlp_lite.store.entries import Volumes
 
 if TYPE_CHECKING:
     from booknlp_lite.book.cast import BookCast
@@ -29,11 +30,11 @@ class Job:
     model: str
     model_hash: str
     is_text_free: bool
-    product_version: str = __version__
+    code_hash: str
 
     def load(self, threads: int) -> Annotator:
         """For a worker, which may be on another machine, or start days after the run did."""
-        if (self.loader.identity(), __version__) != ((self.model, self.model_hash), self.product_version):
+        if (self.loader.identity(), code_hash()) != ((self.model, self.model_hash), self.code_hash):
             raise BadModel(
                 f"{self.model}: a worker has another model or release of booknlp-lite than this run began "
                 "with. Give every machine the same, and run again."
@@ -46,6 +47,8 @@ class Task:
     book_id: str
     sources: tuple[Source, ...]  # Several when a work's volumes are run as one book.
     cast: "BookCast | None" = None
+    volume_ids: tuple[str, ...] = ()  # Of the sources, if there are several.
+    first_path: str | None = None  # That of the finished book that it is a version of.
 
     @property
     def path(self) -> str:
@@ -55,10 +58,14 @@ class Task:
         digests = [source.digest() for source in self.sources]
         return digests[0] if len(digests) == 1 else _hash(digests)
 
+    def volumes(self) -> Volumes:
+        pairs = zip(self.volume_ids, self.sources, strict=False)
+        return {i: (storable(os.path.abspath(source.path)), source.digest()) for i, source in pairs}
+
     def fingerprint(self, job: Job, digest: str) -> str:
         """Workers, threads and the metadata sheet are not in it, since they change no annotation."""
         cast = None if self.cast is None else self.cast.digest
-        return _hash([digest, cast, job.model_hash, job.is_text_free, job.product_version])
+        return fingerprint(digest, cast, job.model_hash, job.is_text_free, job.code_hash)
 
     def read(self) -> tuple[Reading, str]:
         digest = self.digest()  # First: a file that changes in between is then redone, not trusted.
@@ -86,6 +93,10 @@ class Task:
             fingerprint=self.fingerprint(job, digest),
             path=self.path,
             digest=digest,
+            code_hash=job.code_hash,
+            first_path=self.first_path,
+            volumes=self.volumes(),
+            has_cast=self.cast is not None,
         )
 
 
@@ -97,6 +108,10 @@ class Outcome(NamedTuple):
 def storable(text: str) -> str:
     """A file's name need not be valid Unicode, but Parquet's strings must."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def fingerprint(digest: str, cast: str | None, model_hash: str, is_text_free: bool, code: str) -> str:
+    return _hash([digest, cast, model_hash, is_text_free, code])
 
 
 def _hash(values: object) -> str:

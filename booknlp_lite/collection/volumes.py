@@ -1,8 +1,10 @@
 """Gather the volumes of one work into one task, so that they share a cast."""
 
-import re
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from booknlp_lite.collection.tasks import Task
@@ -11,14 +13,19 @@ from booknlp_lite.readers import About, read_source
 from booknlp_lite.readers.files import naming
 from booknlp_lite.readers.scans.records import about_volume
 from booknlp_lite.readers.volumes import sidecars
-from booknlp_lite.store.works import Volume, volume_sets
+from booknlp_lite.store import Entry
+from booknlp_lite.store.sheet_rows import Metadata, stored_rows
+from booknlp_lite.store.volumes import Volume, volume_number, volume_sets
 
-_NUMERALS = {"i": 1, "v": 5, "x": 10, "l": 50}
 
-
-def join_sets(tasks: Sequence[Task], sheet: Mapping[str, Mapping[str, Any]]) -> list[Task]:
+def join_sets(tasks: Sequence[Task], sheet: Metadata, joined_ids: Collection[str] = ()) -> list[Task]:
     """A joined book has its first volume's id. A second copy of a volume stays a book of its own."""
-    volumes = [_volume(task, sheet.get(task.book_id, {})) for task in tasks]
+    volumes = []
+    for task in tasks:
+        row = sheet.get(task.book_id, {})
+        if task.book_id in joined_ids and "volume" in row and row["volume"] is None:
+            row = {**row, "volume": "0"}  # Format 1 blanked it in the row of a book that it had joined.
+        volumes.append(_volume(task, row))
     joined = dict(enumerate(tasks))
     for members in volume_sets(volumes):
         by_number: dict[tuple[int, ...], int] = {}
@@ -28,8 +35,20 @@ def join_sets(tasks: Sequence[Task], sheet: Mapping[str, Mapping[str, Any]]) -> 
         if len(by_number) > 1:
             chosen = [by_number[number] for number in sorted(by_number)]
             sources = tuple(source for member in chosen for source in joined.pop(member).sources)
-            joined[chosen[0]] = Task(tasks[chosen[0]].book_id, sources)
+            volume_ids = tuple(tasks[member].book_id for member in chosen)
+            joined[chosen[0]] = replace(tasks[chosen[0]], sources=sources, volume_ids=volume_ids)
     return list(joined.values())
+
+
+def joined_in_format_1(tasks: Sequence[Task], out: Path, finished: Mapping[str, Entry]) -> dict[str, Entry]:
+    """Entries with their `volumes`. That format did not record them, but the digest is that of them all."""
+    digests = {i: entry.digest for i, entry in finished.items() if entry.has_cast is None and entry.digest}
+    changed = {t.book_id for t in tasks if t.book_id in digests and t.digest() != digests[t.book_id]}
+    return {
+        task.book_id: finished[task.book_id]._replace(volumes=json.dumps(task.volumes()))
+        for task in (join_sets(tasks, stored_rows(out), changed) if changed else ())
+        if task.book_id in changed and task.digest() == digests[task.book_id]
+    }
 
 
 def _volume(task: Task, row: Mapping[str, Any]) -> Volume:
@@ -43,19 +62,3 @@ def _volume(task: Task, row: Mapping[str, Any]) -> Volume:
         elif not is_all_said and row.get("volume"):
             about = read_source(source).about
     return Volume(*(row.get(name) or getattr(about, name) for name in Volume._fields))
-
-
-def volume_number(label: str) -> tuple[int, ...]:
-    """(2,) from "v.2 1886", "Vol. II" or "v.2 c.3" (a third copy); (2, 1) from "v.2 pt.1"."""
-    label = re.sub(r"\b(c|cop|copy)\b\.?\s*\d+|\bv(?=\.?\s*(\d|[ivxl]+\b))(?![ivxl])", " ", label.lower())
-    return tuple(
-        int(number) if number.isdigit() else _roman(number)
-        for number in re.findall(r"(?<!\d)(?<!\d{4}[-/])\d{1,3}(?!\d)|\b[ivxl]+\b", label)
-    )
-
-
-def _roman(numeral: str) -> int:
-    values = [_NUMERALS[letter] for letter in numeral]
-    return sum(
-        -value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True)
-    )

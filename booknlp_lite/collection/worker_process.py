@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from booknlp_lite.collection.startup import set_up_arrow
+from booknlp_lite.collection.stopping import ENDING_SIGNALS
 from booknlp_lite.errors import BadModel, BadOutput, BookNLPError
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us too, but the coordinator deals with it.
+    for number in (signal.SIGINT, *ENDING_SIGNALS):  # They reach us too, but the coordinator deals with them.
+        signal.signal(number, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the replies.
     requests: SimpleQueue[Any] = SimpleQueue()

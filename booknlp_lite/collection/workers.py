@@ -20,6 +20,7 @@ from booknlp_lite.collection.progress import Tally
 from booknlp_lite.collection.tasks import Job, OnProgress, Outcome, Task
 from booknlp_lite.errors import BookNLPError
 
+TIMEOUT_S = 600.0
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",  # Arrow's pool follows this too.
     "OPENBLAS_NUM_THREADS",

@@ -27,6 +27,7 @@ _OURS_BESIDE = {
     TABLES_MARKER: (
         "_ledger",
         "_work",
+        "_set_aside",
         "part-lists",
         "remembered",
         "metadata-unmatched.txt",

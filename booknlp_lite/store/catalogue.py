@@ -1,52 +1,26 @@
 """The `books` table: the ledger, overruled by the metadata sheet, with works marked.
 
-It is derived afresh from those two, so that a corrected sheet needs no annotating. What writes here is
-called under the `settle` lock.
+It is derived afresh from those two, so that a corrected sheet needs no annotating.
 """
 
+import hashlib
 import json
-from collections.abc import Iterator, Mapping, MutableMapping
-from typing import Any
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from booknlp_lite.store import ledger
+from booknlp_lite.files.atomic import replacing
+from booknlp_lite.store import remembered, sheet_rows
 from booknlp_lite.store.layout import Layout
-from booknlp_lite.store.parquet import read_columns, read_whole, write_whole
+from booknlp_lite.store.parquet import write_whole
 from booknlp_lite.store.schema import ABOUT, BOOKS_SCHEMA
 from booknlp_lite.store.works import find_works
 
-Metadata = Mapping[str, Mapping[str, Any]]  # By `book_id`: values by column name.
-
-_SHEET, _OUTDATED = "sheet.parquet", "outdated"
-_SHEET_SCHEMA = pa.schema([("book_id", pa.string()), ("cells", pa.string())])
-
-
-class PackedRows(MutableMapping[str, dict[str, Any]]):
-    """Rows of a sheet by `book_id`, held as JSON: a fifth of the memory of as many dicts."""
-
-    def __init__(self, rows: Metadata | None = None) -> None:
-        self.cells: dict[str, str] = {}
-        if isinstance(rows, PackedRows):
-            self.cells.update(rows.cells)
-        elif rows:
-            self.update((book_id, dict(row)) for book_id, row in rows.items())
-
-    def __getitem__(self, book_id: str) -> dict[str, Any]:
-        return json.loads(self.cells[book_id])
-
-    def __setitem__(self, book_id: str, row: dict[str, Any]) -> None:
-        self.cells[book_id] = json.dumps(row)
-
-    def __delitem__(self, book_id: str) -> None:
-        del self.cells[book_id]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.cells)
-
-    def __len__(self) -> int:
-        return len(self.cells)
+_STAMP = "published"
+_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?$"
+_GROUPED = r"^-?[1-9][0-9]{0,2}([, \x{a0}\x{202f}][0-9]{3})+(\.[0-9]+)?$"  # 1,200
 
 
 def books_table(layout: Layout, rows: pa.Table) -> pa.Table:
@@ -56,6 +30,8 @@ def books_table(layout: Layout, rows: pa.Table) -> pa.Table:
         if column.name in sheet:
             cells = pc.coalesce(sheet.pop(column.name).cast(column.type), rows[column.name])
             rows = rows.set_column(rows.schema.get_field_index(column.name), column.name, cells)
+    volumes = pc.if_else(rows["volumes"].is_valid(), None, rows["volume"])  # A joined book is all of them.
+    rows = rows.set_column(rows.schema.get_field_index("volume"), "volume", volumes)
 
     work_ids, is_duplicate = find_works(rows)
     rows = rows.append_column("work_id", pa.array(work_ids, pa.string()))
@@ -70,12 +46,11 @@ def books_table(layout: Layout, rows: pa.Table) -> pa.Table:
 
 def _sheet_columns(layout: Layout, book_ids: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
     """The sheet's columns as text, with a cell for each of these books."""
-    stored = _stored_sheet(layout)
-    if not len(stored) or not len(book_ids):
+    stored, pieces = sheet_rows.stored_rows(layout.root), []
+    if not stored or not len(book_ids):
         return {}
-    packed, pieces = stored["cells"].take(pc.index_in(book_ids, stored["book_id"])), []
-    for start in range(0, len(packed), 2_000):
-        rows = [json.loads(cells or "{}") for cells in packed[start : start + 2_000].to_pylist()]
+    for start in range(0, len(book_ids), 2_000):
+        rows = [stored.get(book_id, {}) for book_id in book_ids[start : start + 2_000].to_pylist()]
         piece = {"": pa.nulls(len(rows))}  # Keeps the count of rows where none has any column.
         for name in dict.fromkeys(name for row in rows for name in row):
             piece[name] = pa.array([None if r.get(name) is None else str(r[name]) for r in rows], pa.string())
@@ -86,42 +61,39 @@ def _sheet_columns(layout: Layout, book_ids: pa.ChunkedArray) -> dict[str, pa.Ch
 
 def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Numbers where every cell is one and nothing is lost by it, as the zeros of `007` would be."""
-    if not pc.all(pc.match_substring_regex(cells, r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?$")).as_py():
+    ungrouped = pc.replace_substring_regex(cells, r"[^-.0-9]", "")
+    plain = pc.if_else(pc.match_substring_regex(cells, _GROUPED), ungrouped, cells)
+    if not pc.all(pc.match_substring_regex(plain, _NUMBER)).as_py():
         return cells
-    numbers = cells.cast(pa.float64())
+    numbers = plain.cast(pa.float64())
     return numbers.cast(pa.int64()) if pc.all(pc.equal(numbers, pc.floor(numbers))).as_py() else numbers
 
 
-def store_metadata(layout: Layout, metadata: Metadata) -> None:
-    """Replace these books' rows of the sheet, and keep other books'."""
-    stored, cells = _stored_sheet(layout), PackedRows(metadata).cells
-    new = pa.table([list(cells), list(cells.values())], schema=_SHEET_SCHEMA)
-    kept = stored.filter(pc.invert(pc.is_in(stored["book_id"], new["book_id"])))
-    rows = pa.concat_tables([kept, new]).sort_by("book_id")
-    if rows != stored:
-        mark_outdated(layout)
-        with layout.replacing(layout.ledger / _SHEET) as file:
-            write_whole(file, rows)
-
-
-def _stored_sheet(layout: Layout) -> pa.Table:
-    path = layout.ledger / _SHEET
-    return read_whole(path) if path.exists() else _SHEET_SCHEMA.empty_table()
-
-
-def mark_outdated(layout: Layout) -> None:
-    """Call this before changing what `books` is derived from, so that a kill cannot hide the change."""
-    (layout.ledger / _OUTDATED).touch()
-
-
-def is_published(layout: Layout) -> bool:
-    """Whether the `books` file says what `books_table` would."""
-    is_outdated = ledger.loose_entries(layout) or (layout.ledger / _OUTDATED).exists()
-    path, names = layout.whole_file("books"), BOOKS_SCHEMA.names
-    return not is_outdated and path.exists() and read_columns(path)[: len(names)] == names
+def published(layout: Layout, rows: pa.Table) -> pa.Table | None:
+    """The `books` file, if it is whole and says what `books_table` would of the ledger's `rows`."""
+    with suppress(FileNotFoundError):
+        content = layout.whole_file("books").read_bytes()
+        if (layout.ledger / _STAMP).read_bytes() == _stamp(layout, rows, content):
+            return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+    return None
 
 
 def publish(layout: Layout, rows: pa.Table) -> None:
-    with layout.replacing(layout.whole_file("books")) as file:
-        write_whole(file, books_table(layout, rows))
-    (layout.ledger / _OUTDATED).unlink(missing_ok=True)
+    """Call this while `changing`."""
+    path = layout.whole_file("books")
+    with replacing(path, layout.work) as draft:
+        write_whole(draft, books_table(layout, rows))
+    layout.save(layout.ledger / _STAMP, _stamp(layout, rows, path.read_bytes()))
+
+
+def _stamp(layout: Layout, rows: pa.Table, content: bytes) -> bytes:
+    """A digest of the file and of all that it was derived from."""
+    digest = hashlib.sha256(content)
+    sheets = [path.name for path in remembered.paths(layout, sheet_rows.KIND)]
+    for names in (
+        BOOKS_SCHEMA.names,
+        sheets,
+        *(rows[n].to_pylist() for n in ("book_id", "path", "written_ns")),
+    ):
+        digest.update(json.dumps(names).encode())
+    return digest.hexdigest().encode()

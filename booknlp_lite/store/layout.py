@@ -1,31 +1,30 @@
-"""Where things lie in `OUT`, and how a file comes to lie there whole."""
+"""Where things lie in `OUT`."""
 
 import json
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
-
-from filelock import FileLock
 
 from booknlp_lite.errors import BadOutput
+from booknlp_lite.files.atomic import replacing, writing_to
 from booknlp_lite.store.formats import FORMAT_VERSION
+from booknlp_lite.store.locks import locked
 from booknlp_lite.store.schema import ALL_TABLES, PART_TABLES
 from booknlp_lite.store.text_free import WITHHELD_TABLES
 
 MARKER = "booknlp-lite.json"
-LEDGER, WORK = "_ledger", "_work"
-UNMATCHED = "metadata-unmatched.txt"
+LEDGER, WORK, SET_ASIDE = "_ledger", "_work", "_set_aside"
+LISTS, REMEMBERED = "part-lists", "remembered"
+UNMATCHED, PASSED_OVER = "metadata-unmatched.txt", "passed-over.txt"
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
     root: Path
     is_text_free: bool
-    version: int = FORMAT_VERSION  # No book in it has a later format.
+    version: int = FORMAT_VERSION  # The marker's; 0 if that is lost.
 
     @classmethod
     def of(cls, out: str | Path) -> "Layout":
@@ -35,6 +34,8 @@ class Layout:
             marker = json.loads((root / MARKER).read_bytes())
             version, is_text_free = int(marker["format_version"]), marker["is_text_free"]
         except (FileNotFoundError, NotADirectoryError):
+            if exists(root):
+                return cls(root, not (root / "tokens").is_dir(), 0)
             cause = "this is not a folder of booknlp-lite tables" if root.exists() else "no such folder"
             raise BadOutput(f"{out}: {cause}. Pass the folder given to `booknlp-lite run -o`.") from None
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -61,40 +62,47 @@ class Layout:
     def part_file(self, table: str, part: str) -> Path:
         return self.root / table / f"{part}.parquet"
 
+    def list_file(self, part: str) -> Path:
+        return self.root / LISTS / f"{part}.jsonl"
+
     def whole_file(self, table: str) -> Path:
         """The one file of `books` or `failures`."""
         return self.part_file(table, table)
 
-    def lock(self, name: str) -> FileLock:
-        """The operating system's lock, so that a killed process lets go of it."""
-        return FileLock(self.work / f"{name}.lock")
+    def names_in(self, folder: str) -> list[str]:
+        """A copy may lack a folder, as may an earlier format."""
+        try:
+            return os.listdir(self.root / folder)
+        except FileNotFoundError:
+            return []
 
     @contextmanager
-    def replacing(self, path: Path) -> Iterator[BinaryIO]:
-        """Write a file that takes the place of `path` in one step, or not at all."""
-        draft = self.work / f"{secrets.token_hex(8)}.draft"
-        try:
-            with durable(draft) as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    def changing(self) -> Iterator[None]:
+        """Held for every change but the writing of a new book."""
+        with writing_to(self.root), locked(self.work / "settle"):
+            yield
+
+    def save(self, path: Path, content: bytes) -> None:
+        """Call this while `changing`. No draft lies where a reader of the tables would find it."""
+        with replacing(path, self.work) as draft:
+            draft.write_bytes(content)
 
 
 def exists(out: str | Path) -> bool:
-    return os.path.exists(Path(out) / MARKER)
+    return os.path.exists(Path(out) / MARKER) or os.path.isdir(Path(out) / LISTS)
 
 
 def create(out: str | Path, *, is_text_free: bool | None = None) -> Layout:
     """Make `out` a folder of tables unless it is one. None for `is_text_free` accepts either kind."""
     root = Path(out).absolute()
-    with writing_to(root):
-        if not exists(root):
-            _start(Layout(root, bool(is_text_free)))
+    if not exists(root):
+        _start(Layout(root, bool(is_text_free)))
     layout = Layout.of(root)
     if is_text_free not in (None, layout.is_text_free):
-        has, remedy = ("text-free tables", "Add") if layout.is_text_free else ("books' text", "Drop")
-        raise BadOutput(f"{out}: this folder holds {has}. {remedy} --text-free, or choose another folder.")
+        has = "text-free tables" if layout.is_text_free else "books' text"
+        raise BadOutput(
+            f"{out}: this folder holds {has}, and --text-free cannot change. Choose another folder."
+        )
     return for_writing(root)
 
 
@@ -105,55 +113,34 @@ def for_writing(out: str | Path) -> Layout:
     if found != layout or not all(path.is_dir() for path in _folders(layout)):
         with writing_to(layout.root):
             layout.work.mkdir(exist_ok=True)
-            with layout.lock("settle"):
-                _lay_out(layout)
+        with layout.changing():
+            _lay_out(layout)
     return layout
 
 
 def _start(layout: Layout) -> None:
-    # `settle` deletes what it does not know in a table's folder, so such a folder must not be someone else's.
-    taken = [name for name in ALL_TABLES if (layout.root / name).exists()]
-    if taken and not layout.ledger.exists():
-        raise BadOutput(
-            f"{layout.root}: it has a `{taken[0]}` of its own, where a table would go. Choose a new folder."
-        )
-    layout.work.mkdir(parents=True, exist_ok=True)
-    with layout.lock("settle"):
+    with writing_to(layout.root):
+        # Other programs read all that a table's folder holds, so such a folder must not be someone else's.
+        taken = [name for name in (*ALL_TABLES, REMEMBERED) if (layout.root / name).exists()]
+        if taken and not layout.ledger.exists():
+            raise BadOutput(
+                f"{layout.root}: it has a `{taken[0]}` of its own, where a table would go. "
+                "Choose a new folder."
+            )
+        layout.work.mkdir(parents=True, exist_ok=True)
+    with layout.changing():
         if not exists(layout.root):
             _lay_out(layout)
 
 
 def _folders(layout: Layout) -> list[Path]:
-    return [layout.root / name for name in (WORK, LEDGER, "books", "failures", *layout.part_tables)]
+    """`LISTS` is last, since `exists` takes it for a sign that the others are there."""
+    names = (WORK, LEDGER, "books", "failures", *layout.part_tables, REMEMBERED, LISTS)
+    return [layout.root / name for name in names]
 
 
 def _lay_out(layout: Layout) -> None:
     for folder in _folders(layout):
         folder.mkdir(exist_ok=True)
     marker = {"format_version": FORMAT_VERSION, "is_text_free": layout.is_text_free}
-    with layout.replacing(layout.root / MARKER) as file:
-        file.write(json.dumps(marker).encode())
-
-
-@contextmanager
-def durable(path: Path) -> Iterator[BinaryIO]:
-    """A new file that is on the disk when the block ends, so that a power cut cannot leave it hollow."""
-    with path.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-
-
-class CannotWrite(BadOutput):
-    """The disk's fault and not a book's, so there is no use in going on to the next book."""
-
-
-@contextmanager
-def writing_to(root: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CannotWrite(
-            f"{root}: cannot write here ({error.strerror or error}). Free some space or choose another "
-            "folder, then run again: finished books are kept."
-        ) from error
+    layout.save(layout.root / MARKER, json.dumps(marker).encode())

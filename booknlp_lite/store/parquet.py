@@ -21,6 +21,10 @@ _RISING = re.compile(r"\w+_(char|token)|head|(token|(speaker_)?mention|quote|sen
 _MEASURED = frozenset({"confidence", "position"})  # Floats that rarely repeat.
 
 
+class Damaged(BadOutput):
+    """A file that is missing or cannot be read."""
+
+
 class RowWriter:
     """Gathers batches into row groups, and holds no more than one group."""
 
@@ -64,8 +68,9 @@ class RowWriter:
         self._waiting, self._n_bytes = [], 0
 
 
-def write_whole(file: BinaryIO, rows: pa.Table) -> None:
-    pq.write_table(rows, file, compression="zstd", row_group_size=10_000)
+def write_whole(path: Path, rows: pa.Table) -> None:
+    with path.open("wb") as file:
+        pq.write_table(rows, file, compression="zstd", row_group_size=10_000)
 
 
 def read_whole(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
@@ -110,7 +115,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(path) as file:
             yield file
     except (OSError, pa.ArrowInvalid) as error:
-        raise BadOutput(
+        raise Damaged(
             f"{path}: this file is missing or damaged ({error}). If a run or a compaction has just "
-            "ended, try again; otherwise restore it from a copy."
+            "ended, try again. Otherwise restore it, or delete it and let `booknlp-lite run` make it again."
         ) from error

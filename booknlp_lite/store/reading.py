@@ -1,10 +1,13 @@
 """Read the finished books of `OUT`, even while a run is adding to it or after one was killed."""
 
 import glob
+import os
+import secrets
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -12,12 +15,14 @@ import pyarrow.compute as pc
 
 from booknlp_lite.book.document import Document, Span
 from booknlp_lite.errors import BadOutput
-from booknlp_lite.store import catalogue, ledger
+from booknlp_lite.store import catalogue, ledger, recovery
 from booknlp_lite.store.formats import FORMAT_VERSION, filled, has
 from booknlp_lite.store.layout import Layout
-from booknlp_lite.store.parquet import read_groups, read_whole
+from booknlp_lite.store.parquet import read_columns, read_groups
+from booknlp_lite.store.parts import is_whole
 from booknlp_lite.store.schema import ALL_TABLES, FAILURES, PART_TABLES
 from booknlp_lite.store.text_free import stored_schema
+from booknlp_lite.store.unfinished import Unfinished, failures, unfinished
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -45,7 +50,7 @@ class Snapshot:
             )
         wanted = [book_ids] if isinstance(book_ids, str) else None if book_ids is None else list(book_ids)
         if name == FAILURES.name:
-            rows = self._failures()
+            rows = failures(self._layout)
             if wanted is not None:
                 rows = rows.filter(pc.is_in(rows["book_id"], pa.array(wanted, pa.string())))
         elif name in PART_TABLES:
@@ -74,6 +79,10 @@ class Snapshot:
                 "Run the books into another folder without --text-free."
             )
 
+    def unfinished(self) -> Unfinished:
+        """The books that runs were given, and that failed or were not reached."""
+        return unfinished(self._layout, self.books)
+
     def lacking(
         self, name: str, column: str = "book_id", *, book_ids: Iterable[str] | None = None
     ) -> list[str]:
@@ -94,8 +103,13 @@ class Snapshot:
     def connect(self) -> "DuckDBPyConnection":
         import duckdb
 
-        connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-        in_memory = {"books": self.books, FAILURES.name: self._failures()}
+        for part in ledger.parts(self._ledger):  # DuckDB would fail later, with no word of a remedy.
+            if not is_whole(self._layout, part.name, part.version):
+                for name in filter(part.has, self._layout.part_tables):
+                    read_columns(self._layout.part_file(name, part.name))
+        spills = os.path.join(_spill_folder().name, secrets.token_hex(8))
+        connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spills})
+        in_memory = {"books": self.books, FAILURES.name: failures(self._layout)}
         parts = {
             v: ledger.parts(self._ledger.filter(pc.equal(self._ledger["format_version"], v)))
             for v in self._versions
@@ -158,20 +172,23 @@ class Snapshot:
     def _positions(self) -> dict[str, int]:
         return {book_id: index for index, book_id in enumerate(self.books["book_id"].to_pylist())}
 
-    def _failures(self) -> pa.Table:
-        path = self._layout.whole_file(FAILURES.name)
-        return read_whole(path) if path.exists() else FAILURES.arrow_schema().empty_table()
-
 
 def _current_books(layout: Layout) -> tuple[pa.Table, pa.Table]:
     """The `books` table and the ledger's rows that say where those books lie, in one order."""
-    path, where = layout.whole_file("books"), ledger.WHERE
-    if catalogue.is_published(layout):
-        books, (rows, loose) = read_whole(path), ledger.read(layout, sketches=False)
-        if not loose and all(books[name] == rows[name] for name in ("book_id", "fingerprint")):
-            return books.combine_chunks(), rows.select(where).combine_chunks()
-    rows = ledger.read(layout).rows
-    return catalogue.books_table(layout, rows), rows.select(where).combine_chunks()
+    found = ledger.read(layout, sketches=False)
+    recovery.refuse_strays(layout, found)
+    books = catalogue.published(layout, found.rows)
+    if books is None:
+        del found
+        found = ledger.read(layout)
+        books = catalogue.books_table(layout, found.rows)
+    return books.combine_chunks(), found.rows.select(ledger.WHERE).combine_chunks()
+
+
+@cache
+def _spill_folder() -> TemporaryDirectory[str]:
+    """DuckDB would spill into the current folder, which may be read-only, small or shared."""
+    return TemporaryDirectory(prefix="booknlp-lite-", ignore_cleanup_errors=True)
 
 
 def _literals(texts: Iterable[str]) -> str:

@@ -41,9 +41,10 @@ BOOKS = Table(
         Column("path", TEXT, "Where it was read from.", nullable=True),
         Column("model", TEXT, "The name of the model that annotated it."),
         Column("model_hash", TEXT, "A digest of that model's files."),
+        Column("code_hash", TEXT, "A digest of the code and rules that annotated it.", nullable=True),
         Column("product_version", TEXT, "The release of booknlp-lite that annotated it."),
         Column("format_version", INT, "The version of these tables' format."),
-        Column("fingerprint", TEXT, "A digest of input, cast file, model, options and product version."),
+        Column("fingerprint", TEXT, "A digest of input, cast file, model, options and code."),
     ),
 )
 BOOKS_SCHEMA = for_any_format(BOOKS.name, BOOKS.arrow_schema())

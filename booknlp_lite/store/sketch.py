@@ -35,6 +35,12 @@ def sketch(text: str) -> Sketch:
     return Sketch(n_shingles, smallest.astype("<u4").tobytes())
 
 
+def overlap(one: bytes, other: bytes) -> float:
+    """The share of hashes that two sketches have in common: near 1 for one text, near 0 for two."""
+    ours, theirs = (set(np.frombuffer(hashes, "<u4").tolist()) for hashes in (one, other))
+    return len(ours & theirs) / max(len(ours), len(theirs), 1)
+
+
 def shingle_hashes(letters: bytes) -> np.ndarray:
     """One well-mixed 64-bit hash for each shingle, made from three overlapping 8-letter words."""
     n = len(letters) - SHINGLE + 1

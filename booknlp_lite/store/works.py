@@ -1,14 +1,13 @@
 """Which books are one work: volumes by their metadata, and copies by their text."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from booknlp_lite.store.sketch import SKETCH_SIZE
+from booknlp_lite.store.volumes import Volume, volume_sets
 
 # The share of a book's shingles that other books must hold. OCR errors in either copy spoil many, while
 # different novels share next to none. Short pieces can share much by formula, so they must be nearly equal.
@@ -16,32 +15,6 @@ _COPIED, _COPIED_IF_SHORT, _SHORT_WORDS = 0.4, 0.95, 1_000
 _MIN_MATCHES = 8  # Fewer, in a much longer book, could be stock phrases.
 _WHOLE = 0.9  # A copy with this share of the longest copy's words may stand for it.
 _HOLDERS = 4  # Books remembered for each shingle, so that a stock phrase cannot make the search quadratic.
-
-
-class Volume(NamedTuple):
-    """What the metadata says of a book's place in a set."""
-
-    record_id: str | None
-    volume: str | None
-    title: str | None
-    author: str | None
-
-
-def volume_sets(books: Iterable[Volume]) -> list[list[int]]:
-    """Books, by position, that share a catalogue record, or have a volume number and one title and author."""
-    sets: dict[Hashable, list[int]] = defaultdict(list)
-    for index, book in enumerate(books):
-        if book.record_id:
-            sets[book.record_id.lstrip("0")].append(
-                index
-            )  # Hathifiles pad the number; volumes' JSON does not.
-        elif book.volume and book.title and book.author:
-            sets[_plain(book.title), _plain(book.author)].append(index)
-    return [members for members in sets.values() if len(members) > 1]
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"\bvol(ume)?\b\.?\s*(\d+|[ivx]+)\b.*|\W+", "", name.casefold())
 
 
 def find_works(books: pa.Table) -> tuple[list[str], list[bool]]:

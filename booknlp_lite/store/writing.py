@@ -1,5 +1,6 @@
 """Put one book into `OUT`."""
 
+import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from booknlp_lite.book.counts import count_words
 from booknlp_lite.store import ledger
+from booknlp_lite.store.entries import Volumes
 from booknlp_lite.store.formats import FORMAT_VERSION
 from booknlp_lite.store.layout import create
 from booknlp_lite.store.parts import new_part
@@ -34,11 +36,16 @@ def write_book(
     fingerprint: str,
     path: str | None = None,
     digest: str | None = None,
+    code_hash: str | None = None,
+    first_path: str | None = None,
+    volumes: Volumes | None = None,
+    has_cast: bool = False,
 ) -> int:
     """Add a book, or replace the one with its id, and return its number of words.
 
     `batches` is what `Pipeline.stream` yields; a table that it leaves out is written empty. If it raises,
     or the process dies, `out` shows what it showed before. `path` and `digest` are the input's.
+    A book that has both moved and changed replaces its earlier version only if it has that `first_path`.
     """
     layout, document = create(out), reading.document
     counts = Counter(n_tokens=0, n_words=0, n_events=0)
@@ -60,13 +67,17 @@ def write_book(
             "format_version": FORMAT_VERSION,
             "fingerprint": fingerprint,
             "digest": digest,
+            "code_hash": code_hash,
+            "first_path": first_path or path,
+            "volumes": json.dumps(volumes) if volumes else None,
+            "has_cast": has_cast,
             "part": draft.name,
             "n_part_books": 1,
             "written_ns": time.time_ns(),
             "n_shingles": n_shingles,
             "sketch": hashes,
         }
-        ledger.enter(layout, draft, entry)
+        ledger.enter(layout, draft.name, [entry], draft)
     return counts["n_words"]
 
 

@@ -8,6 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from booknlp_lite import store
+from booknlp_lite.collection import running
+from booknlp_lite.collection.tasks import Outcome
+from booknlp_lite.errors import UnreadableBook
 from tests.collection.stand_in import StandIn, write_stories
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +31,22 @@ def shelf(tmp_path):
 def model(tmp_path):
     (tmp_path / "log").touch()
     return StandIn(log=tmp_path / "log")
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """For tests of what is run and not of how: spares them the start of workers. `fast` is the stand-in."""
+
+    def run_in_workers(tasks, job, tally, **_):
+        for task in tasks:
+            try:
+                tally.end(task, Outcome(task.write(job, *task.read(), job.loader, lambda *_: None)))
+            except (UnreadableBook, ZeroDivisionError) as error:
+                tally.end(task, Outcome(cause=str(error)))
+
+    monkeypatch.setattr(running, "run_in_workers", run_in_workers)
+    monkeypatch.setattr(running, "ModelLoader", lambda name, _: StandIn(version=name))
+    monkeypatch.setattr(StandIn, "load", lambda self, threads: self)
 
 
 @pytest.fixture

@@ -76,6 +76,8 @@ class StandIn:
             len(names),
             character_id=range(len(names)),
             name=names,
+            aliases=[[row.name for row in cast.rows] if cast else []]
+            * len(names),  # Shows which cast it got.
             gender=("she" if name.endswith("a") else "he" for name in names),
             is_named=[True] * len(names),
             n_agent=map(agents.count, range(len(names))),

@@ -4,6 +4,8 @@ import subprocess
 import pytest
 
 from booknlp_lite import store
+from booknlp_lite.collection import run
+from booknlp_lite.errors import BookNLPError
 from tests.collection.stand_in import story, write_stories
 
 psutil = pytest.importorskip("psutil")
@@ -13,7 +15,9 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 QUIET = {"module": "dask", "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
-def test_a_dask_worker_killed_in_mid_run_costs_no_book(tmp_path, out, start, notes, wait_for, whole_books):
+def test_a_dask_worker_killed_in_mid_run_costs_no_book_and_none_left_ends_the_run(
+    tmp_path, out, model, start, notes, wait_for, whole_books
+):
     shelf, file = write_stories(tmp_path / "shelf", 10), tmp_path / "scheduler.json"
     (shelf / "bug.txt").write_text(story("bug") + "BUG")
     start("scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file, **QUIET)
@@ -33,3 +37,7 @@ def test_a_dask_worker_killed_in_mid_run_costs_no_book(tmp_path, out, start, not
     assert store.read_table(out, "failures")["book_id"].tolist() == ["bug"]
     assert [what for _, what in notes()].count("load") == 2
     assert not psutil.Process(workers[1].pid).children()
+
+    workers[1].kill()
+    with pytest.raises(BookNLPError, match="no workers for 1 seconds"):
+        run(shelf, out, model=model, scheduler=address, timeout_s=1)

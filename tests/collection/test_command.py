@@ -1,3 +1,4 @@
+from booknlp_lite.store.schema import PART_TABLES
 from tests.collection.stand_in import story
 
 
@@ -14,4 +15,6 @@ def test_failures_set_the_exit_status_and_compaction_reports_its_files(shelf, ou
     process = start("run", shelf, "-o", out, "--workers", 1)
     stdout, stderr = process.communicate()
     assert process.returncode == 1 and "1 book failed" in stderr and "Annotated 4 books" in stdout
-    assert "28 files are now 7" in start("compact", out).communicate()[0]
+    assert (
+        f"{4 * len(PART_TABLES)} files are now {len(PART_TABLES)}" in start("compact", out).communicate()[0]
+    )

@@ -28,18 +28,24 @@ def test_a_killed_run_keeps_its_finished_books_and_resumes(
 
 
 @posix_only
-def test_ctrl_c_leaves_a_folder_that_any_program_can_read(shelf, out, start, notes, wait_for, whole_books):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stopped_run_leaves_a_folder_that_any_program_can_read(
+    shelf, out, start, notes, wait_for, whole_books, in_process, name
+):
+    number = getattr(signal, name)
+    run(shelf, out, model="earlier")  # So that there are old rows to count twice.
     (shelf / "hang.txt").write_text(story("hang", 5) + "HANG")  # The smallest, so the last.
     process = start(
-        *("run", shelf, "-o", out, "--workers", 1),
+        *("run", shelf, "-o", out, "--workers", 1, "--model", "fast"),
         start_new_session=True,
         # A shell's background jobs ignore Ctrl-C, and so would whatever they start.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     )
     wait_for(lambda: "hang" in [what for _, what in notes()])
-    os.killpg(process.pid, signal.SIGINT)
+    os.killpg(process.pid, number)
     assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode != 0
     assert whole_books(directly=True) == STORIES
+    assert store.Snapshot(out).unfinished() == (["hang"], [])
 
 
 def test_a_killed_worker_is_replaced_and_its_book_done_again(shelf, out, start, notes, wait_for, whole_books):

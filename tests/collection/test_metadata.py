@@ -3,8 +3,9 @@ import pytest
 from booknlp_lite import store
 from booknlp_lite.collection import run
 from booknlp_lite.collection.metadata import Sheets
-from booknlp_lite.collection.volumes import volume_number
+from booknlp_lite.collection.settings import GivenFile
 from booknlp_lite.errors import BadInput
+from booknlp_lite.store.volumes import volume_number
 from tests.collection.stand_in import story
 
 BOOKS = {  # The path and the source's id of each.
@@ -27,7 +28,9 @@ def sheet(tmp_path):
 
 
 def match(*paths):
-    return Sheets(paths, {}).match({}, {i: store.Entry(*names, None, "") for i, names in BOOKS.items()})
+    return Sheets(list(map(GivenFile.at, paths))).match(
+        {}, {i: store.Entry(*names, None, "") for i, names in BOOKS.items()}
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +85,10 @@ def test_a_corrected_sheet_applies_without_annotating(shelf, out, model, sheet, 
     n_notes = len(notes())
     run(shelf, out, model=model)  # Without a sheet, the last one stands.
     assert (books()["author_gender"][:2], books()["genre"][:2]) == (["woman", "man"], ["gothic", None])
-    run(out=out, model=model, metadata=sheet("file,date", "story0.txt,1850"))
+    run(out=out, model=model, metadata=sheet("file,date,genre", "story0.txt,1850,"))
+    assert books()["year"] == [1850, 1851, None, None] and books()["author_gender"][0] == "woman"
+    assert books()["genre"][0] is None  # Blanked in the file that gave it.
+    run(out=out, model=model, metadata=sheet("file,date", "story0.txt,1850"), forget="metadata")
     assert books()["year"] == [1850, None, None, None] and "genre" not in books()
     assert len(notes()) == n_notes
 

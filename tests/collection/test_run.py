@@ -118,5 +118,7 @@ def test_a_senseless_option_is_refused(shelf, out, model, options):
 
 def test_text_free_and_full_tables_do_not_mix(shelf, out, model):
     run(shelf / "story0.txt", out, model=model, text_free=True)
-    with pytest.raises(BadOutput, match="Add --text-free"):
-        run(shelf, out, model=model)
+    run(shelf / "story1.txt", out, model=model)
+    assert store.read_table(out, "books")["is_text_free"].tolist() == [True, True]
+    with pytest.raises(BadOutput, match="--text-free cannot change"):
+        run(shelf, out, model=model, text_free=False)

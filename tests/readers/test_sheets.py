@@ -74,6 +74,24 @@ def test_an_estimate_stands_in_for_an_unknown_first_edition(write):
     ]
 
 
+@pytest.mark.parametrize("year", ["first_published", "Year of publication", "Publication date"])
+def test_a_telling_name_outranks_a_vague_one_and_the_choice_is_told(write, year):
+    sheet, used = write("a.csv", f"id,date,gender,{year},Gender of author\na,2019-03-04,M,1815,F"), {}
+    [(_, values)] = rows(sheet, on_columns=used.update)
+    assert (values["year"], values["author_gender"], values["date"]) == (1815, "woman", "2019-03-04")
+    assert used == {"id": "id", "year": year, "author_gender": "Gender of author"}
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    workbook = Workbook()
+    for row in (["Novels"], ["id", "year", "author"], [], ["a", 1850, "Vane"], ["b", 1851], ["c", 1852]):
+        workbook.active.append(row)
+    for cells in ("A1:C1", "A2:A3", "B2:B3", "C4:C5"):
+        workbook.active.merge_cells(cells)
+    workbook.save(tmp_path / "a.xlsx")
+    assert [values["author"] for _, values in rows(tmp_path / "a.xlsx")] == ["Vane", "Vane", None]
+
+
 def test_the_user_can_name_the_columns(write):
     sheet = write("a.csv", "novel,year,written,who\nbell,1990,1865,F")
     assert rows(sheet, id_column="Novel", year_column="written", gender_column="who") == [
@@ -98,6 +116,9 @@ def test_a_title_in_a_scripts_tsv_can_open_with_a_quotation_mark(write):
         ("id,gender\na,1", "line 2: '1' is not a gender"),
         ("id,author,year\na,Anon, Ann,1865", "line 2 has more cells"),
         ('id,title\na,"Oars\nb,Bell', "line 2 has a stray or unclosed"),
+        ("id,year,first_published\na,1815,1815\nb,1990,1815", "line 3: 'first_published' and 'year' differ"),
+        ("id,gender,sex\na,F,M", "--gender-column"),
+        ("id,date\na,2019-03-04", "--year-column"),
         ("id,year,Year\na,1865,1866", "two columns"),
         ({"xl/workbook.xml": "<"}, "damaged"),
     ],

@@ -1,5 +1,6 @@
-"""`format1/` holds three stories and two folders that release 0.1.0 made of them, with a sheet and a cast."""
+"""`format1/` holds three stories, and what release 0.1.0 made of them: corrected by a cast, and joined."""
 
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -66,3 +67,30 @@ def test_old_and_new_books_share_a_folder(out, released, write):
         assert tables.table("songs").to_pylist() == [{"book_id": "new", "tune": "air"}]
         ghosts = "SELECT book_id, tune FROM characters LEFT JOIN songs USING (book_id) WHERE is_ghost NOTNULL"
         assert tables.connect().sql(ghosts).fetchall() == [("new", "air")]
+
+
+def test_other_programs_see_one_schema_once_a_released_folder_has_been_written_to(out, write):
+    write("new", batches=[rows("characters", "new", 1, is_ghost=[True])])
+    store.settle(out)
+    assert len({tuple(pq.read_schema(path).names) for path in (out / "characters").iterdir()}) == 1
+
+
+@pytest.mark.parametrize("lost", ["_ledger", "_ledger/ledger.parquet"])
+def test_a_released_folder_that_lost_its_ledger_says_so_and_is_rebuilt(out, released, lost):
+    (shutil.rmtree if lost == "_ledger" else os.unlink)(out / lost)
+    with pytest.raises(BadOutput, match="booknlp-lite compact"):
+        store.Snapshot(out)
+    store.compact(out)
+    assert_whole(out, released)
+
+
+def test_a_released_folder_keeps_its_books_under_another_folder(out, released, write, tmp_path):
+    shutil.move(out, tmp_path / "released")
+    write("new")
+    store.settle(out)
+    shutil.copytree(out, tmp_path / "released", dirs_exist_ok=True)
+    store.compact(tmp_path / "released")
+    books, before = store.Snapshot(tmp_path / "released").books, pq.read_table(released / "books")
+    assert books["model"].to_pylist() == ["unknown"] * 3 + ["m"]
+    for name in ("book_id", "n_tokens", "n_words", "n_events"):
+        assert books[name].to_pylist()[:3] == before[name].to_pylist()

@@ -72,15 +72,17 @@ def test_a_write_that_fails_leaves_the_earlier_book_and_no_files(out, write):
     assert names(out) == ["a Anna", "a Tom"]
 
 
-def test_files_without_a_ledger_entry_are_unseen_and_then_swept(out, write):
+def test_the_files_of_a_killed_writer_are_unseen_and_then_swept(out, write):
     write("a")
     write("b", "Eve left.")
-    next((out / "_ledger").glob("b-*")).unlink()  # As after a kill just before the last step.
+    [listed] = (out / "part-lists").glob("b-*")
+    listed.unlink()
+    (out / "_work" / listed.stem).mkdir()  # As after a kill just before the last step.
     (out / "characters" / "_my notes.txt").touch()
     assert names(out) == ["a Anna", "a Tom"]
     store.settle(out)
     assert names_read_directly(out) == ["a Anna", "a Tom"]
-    assert (out / "characters" / "_my notes.txt").exists()
+    assert (out / "characters" / "_my notes.txt").exists() and not (out / "_set_aside").exists()
 
 
 def test_settling_spares_a_book_that_is_being_written(out, write):
@@ -134,11 +136,22 @@ def test_other_programs_read_every_folder_once_settled(out, write, monkeypatch):
 def test_a_sheet_outranks_the_file_until_it_is_corrected(out, write):
     write("a", year=2008, title="Own")
     write("b", year=1900)
-    sheet = {"a": {"year": 1865, "title": None, "sales": "12.0", "shelf": "007", "N_words": "9"}}
+    sheet = {
+        "a": {
+            "year": 1865,
+            "title": None,
+            "sales": "12.0",
+            "shelf": "007",
+            "run": "1,200",
+            "price": "1,5",
+            "N_words": "9",
+        }
+    }
     store.settle(out, metadata=sheet)
     books = store.Snapshot(out).books.to_pydict()
     assert (books["year"], books["title"]) == ([1865, 1900], ["Own", None])
     assert (books["sales"], books["shelf"], books["sheet_N_words"]) == ([12, None], ["007", None], [9, None])
+    assert (books["run"], books["price"]) == ([1200, None], ["1,5", None])
     write("c")  # The sheet also holds between a write and the next settling.
     assert store.read_table(out, "books")["year"].tolist()[:2] == [1865, 1900]
     store.settle(out, metadata={"a": {}})

@@ -1,7 +1,11 @@
 import random
 import textwrap
+from itertools import cycle
+
+import pytest
 
 from booknlp_lite import store
+from booknlp_lite.store.volumes import Volume, volume_sets
 
 
 def works(out):
@@ -40,6 +44,26 @@ def test_volumes_are_one_work_but_no_duplicates(out, write, prose):
     write("b2", prose(4), title="Destiny. Vol. II", author="Ferrier", volume="2")
     write("c", prose(5), title="Destiny", author="Ferrier")
     assert works(out) == {"a1": "a1", "a2": "a1", "b1": "b1", "b2": "b1", "c": "c"}
+
+
+@pytest.mark.parametrize(
+    ("titles", "labels", "sets"),
+    [
+        (["The works of Ann Vane"], ["v.1", "v.2", "v.3"], []),
+        (["Novels and tales"], ["v.1", "v.2"], []),
+        (["Vane's complete works"], ["v.1", "v.2"], []),
+        (["Tales of the river"], [f"v.{n}" for n in range(30)], []),
+        (["Waverley novels"], ["v.1 Oars, pt.1", "v.2 Oars, pt.2", "v.3 The Bell"], [[0, 1]]),
+        (["Oars", "Oars: a tale", "The Bell"], ["v.1", "v.2", "v.3"], [[0, 1]]),
+        (["Oars I", "Oars. Volume the second", None], ["1", "2", "3"], [[0, 1, 2]]),
+        (["The iron works; a novel"], ["v.1", "v.2"], [[0, 1]]),
+        (["Oars; by the author of several novels"], [f"v.{n}" for n in range(9)], [list(range(9))]),
+    ],
+)
+def test_only_the_volumes_of_one_work_are_a_set(titles, labels, sets):
+    assert (
+        volume_sets(Volume("7", label, title, "Vane") for label, title in zip(labels, cycle(titles))) == sets
+    )
 
 
 def test_an_edition_in_other_volumes_counts_once(out, write, prose):

@@ -1,5 +1,6 @@
 """`booknlp-lite run`: its options, progress bar and summary."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -31,7 +32,9 @@ def run(
         Argument(metavar="[INPUT]...", help="Books, and folders of books. With none, the sample story."),
     ] = None,
     out: Annotated[Path, Option("--out", "-o", help="The folder for the tables.")] = Path("out"),
-    model: Annotated[str, Option(help="fast, best, or a trained model's folder.")] = "fast",
+    model: Annotated[
+        str | None, Option(help="fast, best, or a trained model's folder. Default: as before, else fast.")
+    ] = None,
     workers: Annotated[int | None, Option(help="Processes. Default: one for each core.")] = None,
     threads: Annotated[int | None, Option(help="For each worker. Default: the cores, shared out.")] = None,
     device: Annotated[str, Option(help="cpu, cuda, or auto for a GPU if there is one.")] = "cpu",
@@ -42,8 +45,19 @@ def run(
     id_column: Annotated[str | None, Option(help="Its column of ids.", rich_help_panel=_SHEET)] = None,
     year_column: Annotated[str | None, Option(help="Its column of years.", rich_help_panel=_SHEET)] = None,
     gender_column: Annotated[str | None, Option(help="Its authors' genders.", rich_help_panel=_SHEET)] = None,
-    join_volumes: Annotated[bool, Option("--join-volumes", help="Run a work's volumes as one book.")] = False,
-    cast: Annotated[Path | None, Option(help="A cast file, to say who is who.")] = None,
+    join_volumes: Annotated[
+        bool | None,
+        Option(
+            "--join-volumes/--no-join-volumes", help="Run a work's volumes as one book. Default: as before."
+        ),
+    ] = None,
+    cast: Annotated[
+        list[Path] | None, Option(help="A cast file, to say who is who; may be repeated.")
+    ] = None,
+    forget: Annotated[
+        list[str] | None,
+        Option(metavar="casts|metadata|missing", help="Drop these from what the folder remembers."),
+    ] = None,
     text_free: Annotated[
         bool, Option("--text-free", help="Write nothing that can rebuild the text.")
     ] = False,
@@ -59,11 +73,15 @@ def run(
         Option(metavar="ADDRESS", help="Run on a Dask scheduler's workers.", rich_help_panel=_MANY),
     ] = None,
 ) -> None:
-    """Annotate books into a folder of Parquet tables. Run it again to resume, or to add books."""
+    """Annotate books into a folder of Parquet tables. Run it again to resume, or to add books.
+
+    The folder remembers the model, casts, sheets, --join-volumes and --text-free.
+    """
     from rich.console import Console
 
     from booknlp_lite import collection
     from booknlp_lite.collection.startup import set_up_arrow
+    from booknlp_lite.collection.stopping import stopping_cleanly
     from booknlp_lite.nn.loading import model_folder
 
     set_up_arrow()
@@ -71,7 +89,7 @@ def run(
     console, log = (Console(stderr=s, markup=False, emoji=False, highlight=False) for s in (False, True))
     if model == "best" and not scheduler:  # Now, or the download's progress bar would fight with ours.
         model_folder(model)
-    with _progress_bar(log) as on_progress:
+    with stopping_cleanly(), _showing_warnings(log), _progress_bar(log) as on_progress:
         result = collection.run(
             inputs or [],
             out,
@@ -85,7 +103,8 @@ def run(
             gender_column=gender_column,
             cast=cast,
             join_volumes=join_volumes,
-            text_free=text_free,
+            text_free=text_free or None,
+            forget=forget or (),
             shard=shard,
             scheduler=scheduler,
             timeout_s=timeout,
@@ -95,6 +114,20 @@ def run(
     _show_problems(log, result, out)
     if result.failures:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _showing_warnings(log: "Console") -> Iterator[None]:
+    class Shown(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            log.print(_printable(record.getMessage()), soft_wrap=True)
+
+    logger, handler = logging.getLogger("booknlp_lite"), Shown()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 @contextmanager
@@ -134,6 +167,7 @@ def _progress_bar(log: "Console") -> Iterator[Callable[["Progress"], None]]:
 def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
     from booknlp_lite.collection.summary import doubted_casts, summarize
     from booknlp_lite.store import Snapshot
+    from booknlp_lite.store.layout import PASSED_OVER
 
     tables, failed = Snapshot(out), {failure.book_id for failure in result.failures}
     book_ids = [book_id for book_id in result.book_ids if book_id not in failed]
@@ -147,6 +181,9 @@ def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
     lines[0] += f" ({result.n_words / result.elapsed_s:,.0f} words/s)." if result.n_words else "."
     if result.n_skipped:
         lines.append(f"Skipped {_count(result.n_skipped, 'book')}, finished before.")
+    if result.passed_over:
+        lines.append(f"Passed over, as not books: {len(result.passed_over):,} (see {out / PASSED_OVER}).")
+    lines += _settings_used(result)
     if n_duplicates := sum(tables.books["is_duplicate"].to_pylist()):
         lines.append(f"Duplicates, which measures leave out: {n_duplicates:,} (see books.is_duplicate).")
     if doubted := doubted_casts(tables, book_ids):
@@ -156,6 +193,18 @@ def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
         )
     lines.append(f"The tables for {_count(len(tables.books), 'book')} are in {out.absolute()}")
     console.print("\n".join(map(_printable, lines)), soft_wrap=True)
+
+
+def _settings_used(result: "RunResult") -> Iterator[str]:
+    """Since some may come from earlier runs."""
+    settings = result.settings
+    used = [f"--model {settings.model}"] if settings.model not in (None, "", "fast") else []
+    used += ["--join-volumes"] if settings.join_volumes else []
+    used += dict.fromkeys(f"--cast {Path(file.path).name}" for file in settings.casts)
+    if used:
+        yield f"In force: {', '.join(used)}."
+    for path, columns in result.metadata.columns.items():
+        yield f"{Path(path).name}: {', '.join(f'{field} from `{name}`' for field, name in columns.items())}."
 
 
 def _show_book(console: "Console", book: "BookSummary") -> None:

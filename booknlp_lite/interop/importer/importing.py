@@ -13,13 +13,15 @@ from typing import NamedTuple
 from booknlp_lite import store
 from booknlp_lite.api import load_pipeline
 from booknlp_lite.collection.metadata import SheetMatch, Sheets, write_unmatched
-from booknlp_lite.collection.planning import keep_ids
+from booknlp_lite.collection.naming import keep_ids
+from booknlp_lite.collection.settings import Settings, recall, remember
 from booknlp_lite.collection.tasks import Task, storable
 from booknlp_lite.errors import BadInput, UnreadableBook
 from booknlp_lite.interop.importer.files import EXTENSIONS, NEEDED, beside, read_output
 from booknlp_lite.interop.importer.tables import build_tables
 from booknlp_lite.interop.importer.tokens import tokenized
 from booknlp_lite.readers import Source
+from booknlp_lite.store.unfinished import Awaited, await_books
 from booknlp_lite.version import __version__
 
 PathLike = str | os.PathLike[str]
@@ -60,7 +62,9 @@ def import_booknlp(
     root = Path(out).expanduser().absolute()
     finished = store.finished(root) if store.exists(root) else {}
     tasks = list(keep_ids(_find_books(_paths(inputs)), finished))
-    sheets = Sheets(_paths(metadata), {})
+    before = recall(root)
+    given = Settings(sheets=tuple(map(before.sheet, _paths(metadata))))
+    sheets = Sheets.of(root, before, given)
     paths = {task.book_id: task.path for task in tasks}
     match = sheets.match(paths, finished)
     to_do = [
@@ -69,6 +73,8 @@ def import_booknlp(
         if task.book_id not in finished or finished[task.book_id].fingerprint != _fingerprint(task.digest())
     ]
     store.create(root)
+    remember(root, given)
+    await_books(root, (Awaited(task.book_id, task.path, None) for task in to_do))
     failures, completed = [], []
     try:
         for task, outcome in zip(to_do, _import_all(to_do, root, model, workers), strict=True):
@@ -77,8 +83,8 @@ def import_booknlp(
             elif outcome.is_completed:
                 completed.append(task.book_id)
     finally:
-        store.settle(root, metadata=match.values, failures=failures, mended=paths.values())
-    if sheets.paths:
+        store.settle(root, metadata=sheets.changes(match), failures=failures, mended=paths.values())
+    if given.sheets:
         write_unmatched(root, match)
     return ImportResult(
         n_imported=len(to_do) - len(failures),
@@ -152,5 +158,6 @@ def _import_one(task: Task, out: Path, model: str | Path) -> _Outcome:
         fingerprint=_fingerprint(digest),
         path=task.path,
         digest=digest,
+        first_path=task.first_path,
     )
     return _Outcome(is_completed=bool(book.borrowed))

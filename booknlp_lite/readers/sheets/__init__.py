@@ -9,7 +9,7 @@ from booknlp_lite.readers.files import Refusal, naming, open_unpacked
 from booknlp_lite.readers.sheets.columns import is_header, rows_under_header
 from booknlp_lite.readers.sheets.grids import read_grids
 from booknlp_lite.readers.sheets.hathifile import hathifile_rows, is_hathifile, stream_cells
-from booknlp_lite.readers.sheets.row import SheetRow
+from booknlp_lite.readers.sheets.row import OnColumns, SheetRow
 
 __all__ = ["SheetRow", "read_sheet"]
 
@@ -22,6 +22,7 @@ def read_sheet(
     id_column: str | None = None,
     year_column: str | None = None,
     gender_column: str | None = None,
+    on_columns: OnColumns = lambda _: None,
 ) -> Iterator[SheetRow]:
     """The sheet's rows in order. A hathifile is streamed, so keep only the rows that you need.
 
@@ -35,10 +36,10 @@ def read_sheet(
         if is_hathifile(start):
             yield from hathifile_rows(stream_cells(path))
         else:
-            yield from _find_rows(path, {field: name for field, name in named.items() if name})
+            yield from _find_rows(path, {field: name for field, name in named.items() if name}, on_columns)
 
 
-def _find_rows(path: Path, chosen: Mapping[str, str]) -> Iterator[SheetRow]:
+def _find_rows(path: Path, chosen: Mapping[str, str], on_columns: OnColumns) -> Iterator[SheetRow]:
     """Those of the first grid that has an id column, or is a hathifile saved from a spreadsheet."""
     widest: list[str] = []
     for grid in read_grids(path):
@@ -47,7 +48,7 @@ def _find_rows(path: Path, chosen: Mapping[str, str]) -> Iterator[SheetRow]:
                 if len(cells) > 1 and "\t" not in cells[0] and is_hathifile("\t".join(cells).encode()):
                     return hathifile_rows(chain([(line, cells)], grid))
                 if is_header(cells, chosen):
-                    return rows_under_header([cell.strip() for cell in cells], grid, chosen)
+                    return rows_under_header([cell.strip() for cell in cells], grid, chosen, on_columns)
                 widest = max(widest, cells, key=len)
         except Refusal:
             continue  # Quoted cells make no sense under the wrong separator.

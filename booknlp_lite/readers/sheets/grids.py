@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from booknlp_lite.readers.files import Refusal, decode, open_archive, read_bytes, starts_with
 from booknlp_lite.readers.sheets.row import Grid
@@ -72,6 +73,26 @@ def _worksheets(path: Path) -> Iterator[Grid]:
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
                 grids.append([["" if c is None else str(c) for c in row] for row in sheet.values])
+                with (
+                    sheet._get_source() as xml
+                ):  # Only a workbook held whole in memory lists its merged cells.
+                    _fill_merged(grids[-1], xml)
     except (LookupError, ValueError, TypeError, SyntaxError, RuntimeError) as error:
         raise Refusal(f"this workbook is damaged ({error}). Save it again as .xlsx or CSV.") from None
     yield from (enumerate(grid, 1) for grid in grids)
+
+
+def _fill_merged(grid: list[list[str]], xml: IO[bytes]) -> None:
+    """A cell merged over several rows holds for each. One merged across columns is a heading, and is left."""
+    from openpyxl.utils import range_boundaries
+    from openpyxl.xml.functions import iterparse
+
+    for _, element in iterparse(xml):
+        if element.tag.endswith("}mergeCell"):
+            column, top, _, bottom = range_boundaries(element.get("ref"))
+            rows = grid[top - 1 : bottom]
+            if rows and column <= len(rows[0]):
+                for row in filter(any, rows[1:]):
+                    row += [""] * (column - len(row))
+                    row[column - 1] = rows[0][column - 1]
+        element.clear()

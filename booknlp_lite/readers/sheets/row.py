@@ -1,9 +1,10 @@
 """What every kind of sheet comes down to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 Grid = Iterator[tuple[int, list[str]]]  # Each row's cells with its line number, from 1.
+OnColumns = Callable[[dict[str, str]], object]  # Gets the header that each field is read from.
 
 
 class SheetRow(NamedTuple):
