@@ -14,6 +14,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.words import Words
 from booknlp_lite.figures import save_figure
 from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.own import own_file
 from booknlp_lite.files.tables import check_table_path, write_table
 from booknlp_lite.measures import Selection
 
@@ -38,10 +39,11 @@ class Exploration:
         if self.figure is not None:
             for suffix in (".svg", ".png"):
                 written.append(path.with_suffix(suffix))
-                save_figure(self.figure, written[-1])
+                with own_file(written[-1]):
+                    save_figure(self.figure, written[-1])
         if self.graph is not None:
             written.append(path.with_suffix(".gexf"))
-            with replacing(written[-1]) as draft:
+            with own_file(written[-1]), replacing(written[-1]) as draft:
                 nx.write_gexf(self.graph, draft)
         return written
 
@@ -69,6 +71,7 @@ def conclude(
         "tables": str(selection.snapshot.out),
         "models": selection.books[["model", "model_hash"]].drop_duplicates().to_dict("records"),
         "n_books": len(selection.books),
+        **selection.origins,
         "settings": asdict(selection.scope) | (asdict(words) if words else {}) | dict(settings),
         "notes": notes,
     }

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.own import check_replaceable, own_file
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -22,6 +23,7 @@ def check_table_path(path: str | Path) -> Path:
     path = Path(path)
     if path.suffix.lower() not in (*_DELIMITERS, ".parquet"):
         raise BadInput(f"{path}: cannot tell the format. End the name in .csv, .tsv or .parquet.")
+    check_replaceable(path)
     return path
 
 
@@ -41,7 +43,7 @@ def write_table(
     if isinstance(rows, pd.DataFrame):
         rows = pa.Table.from_pandas(rows, preserve_index=False).to_reader(max_chunksize=50_000)
     n_rows = 0
-    with replacing(path) as draft:
+    with own_file(path), replacing(path) as draft:
         if delimiter := _DELIMITERS.get(path.suffix.lower()):
             with draft.open("w", encoding=encoding, newline="") as file:
                 sheet = csv.writer(file, delimiter=delimiter)

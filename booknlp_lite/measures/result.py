@@ -9,6 +9,7 @@ import pandas as pd
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.files.atomic import replacing
+from booknlp_lite.files.own import own_file
 from booknlp_lite.files.tables import write_table
 from booknlp_lite.measures.bootstrap import Bootstrap
 from booknlp_lite.measures.methods import Recipe
@@ -78,7 +79,7 @@ class Result:
         write_table(self.table if table is None else table, path, provenance=self.provenance)
 
     def save_methods(self, path: str | Path) -> None:
-        with replacing(Path(path)) as draft:
+        with own_file(Path(path)), replacing(Path(path)) as draft:
             draft.write_text(f"{self.methods}\n", encoding="utf-8")
 
     def __repr__(self) -> str:

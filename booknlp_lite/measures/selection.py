@@ -92,6 +92,7 @@ class Selection:
         self.books = books = self._once_each(self._filtered())
         self.by = self._grouping()
         self._check_models()
+        self.origins = {"code_hashes": self._checked_code(), **self._unfinished()}  # For provenance.
 
         keys = [books[column] for column in self.by] or [np.zeros(len(books))]
         self.group_of_book = books.groupby(keys, dropna=False).ngroup().to_numpy()
@@ -156,6 +157,7 @@ class Selection:
             "models": models.to_dict("records"),
             "n_books": len(self.books),
             "n_works": self.books["work_id"].nunique(),
+            **self.origins,
             "settings": asdict(self.scope) | {"by": self.by, **settings},
             "notes": notes,
         }
@@ -274,6 +276,37 @@ class Selection:
             self.notes.append(f"Books annotated by different models are pooled: {names}.")
         if len(versions := sorted(self.books["product_version"].unique())) > 1:
             self.notes.append(f"The books were annotated by different releases: {', '.join(versions)}.")
+
+    def _checked_code(self) -> list[str]:
+        """Books from before code was recorded, and imported ones, count as having one code: `unrecorded`."""
+        books = self.books.assign(code=self.books["code_hash"].fillna("unrecorded"))
+        codes = sorted(books["code"].unique())
+        goes_with_model = {"model", "model_hash"} & {*self.by} and books.groupby("model_hash")[
+            "code"
+        ].nunique().max() == 1
+        if len(codes) > 1 and "code_hash" not in self.by and not goes_with_model:
+            if not self.scope.pool_models:
+                raise BadInput(
+                    f"{self.snapshot.out}: these books were annotated by different versions of our code: "
+                    f"{', '.join(codes)}. Their differences could pass for a historical trend. Run the "
+                    "books again, keep them apart with --by code_hash, or pass --pool-models."
+                )
+            self.notes.append(f"Books annotated by different code are pooled: {', '.join(codes)}.")
+        return codes
+
+    def _unfinished(self) -> dict[str, int]:
+        """Over the whole folder, since a book that is not in the tables cannot be filtered."""
+        missing, outdated = self.snapshot.unfinished()
+        for ids, what in (
+            (missing, "Books missing from the tables, as they failed or their run has not finished"),
+            (
+                outdated,
+                "Books that are there in an earlier version, as redoing them failed or has not finished",
+            ),
+        ):
+            if ids:
+                self.notes.append(f"{what}: {len(ids):,} ({_some(ids[:3], len(ids), ', ')}).")
+        return {"n_books_missing": len(missing), "n_books_outdated": len(outdated)}
 
 
 def _firsts(rows: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 
+from booknlp_lite.files.own import DIGESTS
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
 
 OURS = "written by booknlp-lite"
@@ -45,9 +46,11 @@ def may_be_book(name: str) -> bool:
 
 
 def why_not_a_book(entry: os.DirEntry[str], neighbours: Collection[str]) -> str | None:
-    """By names alone: its own, and those of all that its folder holds."""
+    """Without opening it. `neighbours` are the names of all that its folder holds."""
     name = entry.name
     if any(marker in neighbours and name in (marker, *ours) for marker, ours in _OURS_BESIDE.items()):
+        return OURS
+    if DIGESTS in neighbours and os.path.isfile(os.path.join(os.path.dirname(entry.path), DIGESTS, name)):
         return OURS
     if entry.is_dir():
         return "a hidden folder" if _HIDDEN_FOLDER.fullmatch(name) else None

@@ -52,7 +52,8 @@ def measure_overview(
     gender, events = measured()
     books = gender.books.join(events.books[["n_tokens", "n_events", "event_ratio"]])
     models = gender.provenance["models"]
-    if len({model["model_hash"] for model in models}) > 1 and not pool_models:
+    is_mixed = len({model["model_hash"] for model in models}) > 1 or len(gender.provenance["code_hashes"]) > 1
+    if is_mixed and not pool_models:
         return Overview(books=books, where=where, models=models, is_mixed=True)
 
     def with_authors(everyone: tuple[Result, Result], *by: str, years: int = 1) -> pd.DataFrame:

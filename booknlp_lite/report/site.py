@@ -1,7 +1,8 @@
 """A report's folder: which pages it gets, and how a new report takes the place of an old one."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,8 +36,9 @@ def write_report(
 ) -> Report:
     """Write `folder/index.html` about the books that match `where`, and pages about single books.
 
-    Those are `book_ids`, or else the first `max_book_pages`. `period` is the years to a point of the
-    figures; None suits it to the collection. `track` wraps the loop over pages, as for a progress bar.
+    Those are `book_ids` and any that have a page already, or else the first `max_book_pages`.
+    `period` is the years to a point of the figures; None suits it to the collection.
+    `track` wraps the loop over pages, as for a progress bar.
     """
     snapshot, folder = Snapshot(out), Path(folder)
     if max_book_pages < 0:
@@ -50,22 +52,48 @@ def write_report(
     else:
         chosen = snapshot.table("books", book_ids=book_ids, columns=["book_id"])["book_id"].to_pylist()
 
-    with replacing(folder / _MARKER) as draft:
-        draft.write_text(json.dumps({"format_version": 1}))
-        _clear(folder)
-    for book_id in track(chosen):
+    earlier = {} if book_ids is None else _earlier_pages(snapshot, folder)
+    stamps = _stamps(snapshot, [*chosen, *earlier])
+    kept = {i: stamp for i, stamp in earlier.items() if stamp == stamps[i] and i not in chosen}
+    chosen = list(stamps)
+
+    _mark(folder, kept)
+    _clear(folder, {folder / book_folder(book_id) for book_id in kept})
+    for book_id in track([book_id for book_id in chosen if book_id not in kept]):
         book_page.write_book_page(snapshot, book_id, folder / book_folder(book_id))
+    _mark(folder, stamps)
     overview.write_overview(snapshot, about, chosen, folder)
     return Report(folder / PAGE, len(about.books), {i: folder / book_folder(i) / PAGE for i in chosen})
 
 
-def _clear(folder: Path) -> None:
+def _earlier_pages(snapshot: Snapshot, folder: Path) -> dict[str, str | None]:
+    """The books that have a page, each with the stamp that it had then."""
+    try:
+        stamps = dict(json.loads((folder / _MARKER).read_bytes())["pages"])
+    except (OSError, ValueError, KeyError, TypeError):
+        stamps = {}
+    book_ids = snapshot.books["book_id"].to_pylist()
+    return {i: stamps.get(i) for i in book_ids if (folder / book_folder(i) / PAGE).exists()}
+
+
+def _stamps(snapshot: Snapshot, book_ids: Sequence[str]) -> dict[str, str]:
+    """A book's row changes with its annotation and its metadata, and so whenever its page would."""
+    rows = snapshot.table("books", book_ids=book_ids).to_pylist()
+    return {row["book_id"]: hashlib.sha256(repr(row).encode()).hexdigest()[:16] for row in rows}
+
+
+def _mark(folder: Path, stamps: Mapping[str, str | None]) -> None:
+    with replacing(folder / _MARKER) as draft:
+        draft.write_text(json.dumps({"format_version": 1, "pages": stamps}))
+
+
+def _clear(folder: Path, kept: set[Path]) -> None:
     """An old page would go on showing a book's text, and old numbers. Files of the user's own stay."""
     figures = [
         f"{name}.{kind}" for name in {*overview.FIGURES, *book_page.FIGURES} for kind in ("svg", "png")
     ]
     (folder / PAGE).unlink(missing_ok=True)
-    for place in (folder / FIGURES_FOLDER, *folder.glob(f"{BOOKS_FOLDER}/*-????????/")):
+    for place in {folder / FIGURES_FOLDER, *folder.glob(f"{BOOKS_FOLDER}/*-????????/")} - kept:
         for name in (PAGE, *figures):
             (place / name).unlink(missing_ok=True)
         with suppress(OSError):

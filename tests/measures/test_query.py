@@ -98,10 +98,25 @@ def test_a_long_answer_is_cut_on_screen_and_whole_in_a_file(out, cli, tmp_path):
     ],
 )
 def test_a_failed_query_is_explained_and_spares_the_old_file(out, tmp_path, sql, message):
-    (path := tmp_path / "t.parquet").write_text("old")
+    save_query(out, "SELECT 'old'", path := tmp_path / "t.parquet")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
     with pytest.raises(BadInput, match=message):
         save_query(out, sql, path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
+
+
+def test_only_an_unedited_result_is_replaced(out, tmp_path):
+    for number in (1, 2):
+        save_query(out, f"SELECT {number} AS n", tmp_path / "ours.csv")
+    assert (tmp_path / "ours.csv").read_text().split() == ["n", "2"]
+    for name in ("ours.csv", "sheet.csv", "released.csv"):
+        (tmp_path / name).write_text("my notes")
+    (tmp_path / "released.csv.json").write_text('{"product_version": "0.1.0"}')
+    save_query(out, "SELECT 3", tmp_path / "released.csv")
+    for name in ("ours.csv", "sheet.csv"):
+        with pytest.raises(BadOutput, match="not as booknlp-lite wrote it"):
+            save_query(out, "SELECT 3", tmp_path / name)
+        assert (tmp_path / name).read_text() == "my notes"
 
 
 def test_a_file_that_cannot_be_written(out, tmp_path):

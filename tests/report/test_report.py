@@ -112,6 +112,21 @@ def test_a_new_report_removes_old_pages_and_keeps_the_users_files(tmp_path):
     assert mine.read_text() == "mine"
 
 
+def test_a_page_is_added_to_those_that_are_there_and_an_outdated_one_is_renewed(tmp_path):
+    for book_id in ("kept", "edited", "removed", "added"):
+        write_toy_book(tmp_path / "out", book_id, "Nothing at all.")
+    first = write_report(tmp_path / "out", tmp_path / "pages", book_ids=["kept", "edited", "removed"]).pages
+    write_toy_book(tmp_path / "out", "edited", "Something at last, then.")
+    store.remove(tmp_path / "out", "removed")
+    written = []
+    report = write_report(
+        tmp_path / "out", tmp_path / "pages", book_ids=["added"], track=lambda ids: written.extend(ids) or ids
+    )
+    assert written == ["added", "edited"] and list(report.pages) == ["added", "edited", "kept"]
+    assert all(page.exists() for page in report.pages.values()) and not first["removed"].exists()
+    assert book_folder("kept") in report.index.read_text("utf-8")
+
+
 def test_mistakes_are_refused_before_anything_is_written(out, tmp_path):
     with pytest.raises(BadOutput, match="not a folder of booknlp-lite tables"):
         write_report(tmp_path, tmp_path / "pages")

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from booknlp_lite.cli import app
 from booknlp_lite.errors import BadInput
+from booknlp_lite.files.own import own_file
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -44,7 +45,7 @@ def _paper(help: str, metavar: str = "FILE") -> Any:
 
 Out = Annotated[Path, Argument(metavar="OUT", help="A folder of tables from `run`.")]
 Where = Annotated[list[str] | None, _books('Keep the books that match, as "year < 1900".', metavar="SQL")]
-PoolModels = Annotated[bool, _books("Allow books annotated by different models.", "--pool-models")]
+PoolModels = Annotated[bool, _books("Allow books annotated by different models or code.", "--pool-models")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Unnamed = Annotated[bool, Option("--unnamed", help="Also count characters who have no name.")]
 NWords = Annotated[int, Option(min=1, help="The length of each list in --words.")]
@@ -126,7 +127,8 @@ class _Shared:
             typer.echo(f"Wrote {self.methods}", err=True)
         for path, draw in ((self.figure, result.figure), (self.trend_figure, result.trend_figure)):
             if path:
-                save_figure(draw(shown), path)
+                with own_file(path):
+                    save_figure(draw(shown), path)
                 typer.echo(f"Wrote {path}", err=True)
         if self.trend:
             save("trend", result.trend(shown))
