@@ -2,12 +2,14 @@
 
 import os
 import re
+import warnings
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from booknlp_lite.api.book import Book
+from booknlp_lite.book.warnings import warnings_of
 from booknlp_lite.errors import BadInput, UnreadableBook
 from booknlp_lite.readers import Reading, read_book, read_string
 
@@ -40,7 +42,10 @@ def annotate(
     document = reading.document if book_id is None else replace(reading.document, book_id=book_id)
     book_cast = _cast_of(document.book_id, Path(cast)) if isinstance(cast, str | os.PathLike) else cast
     pipeline = load_pipeline(model, threads, device) if isinstance(model, str | Path) else model
-    return Book(document, pipeline.tables(document, book_cast), reading.about.title)
+    tables = pipeline.tables(document, book_cast)
+    for warning in (*reading.warnings, *warnings_of(tables["quotes"])):
+        warnings.warn(f"{document.book_id}: {warning}", stacklevel=2)
+    return Book(document, tables, reading.about.title)
 
 
 def load_pipeline(model: str | Path = "fast", threads: int | None = None, device: str = "cpu") -> "Pipeline":

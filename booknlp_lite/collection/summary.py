@@ -28,6 +28,11 @@ def doubted_casts(tables: Snapshot, book_ids: Sequence[str]) -> list[str]:
     return doubted["book_id"][:_MOST_DOUBTED].to_pylist()
 
 
+def warnings_about(tables: Snapshot, book_ids: Sequence[str]) -> list[str]:
+    books = tables.table("books", book_ids=book_ids, columns=["book_id", "warnings"]).to_pylist()
+    return [f"{book['book_id']}: {' '.join(book['warnings'])}" for book in books if book["warnings"]]
+
+
 def summarize(tables: Snapshot, book_ids: Sequence[str]) -> Iterator[BookSummary]:
     for book in tables.table("books", book_ids=book_ids).to_pylist():
         cast = tables.table("characters", book_ids=[book["book_id"]]).to_pylist()

@@ -54,10 +54,10 @@ def joined_in_format_1(tasks: Sequence[Task], out: Path, finished: Mapping[str, 
 def _volume(task: Task, row: Mapping[str, Any]) -> Volume:
     about = About()
     is_all_said = row.get("record_id") and "volume" in row  # As by a hathifile.
-    # Reading is slow, and only a sheet or a volume's JSON can say that a book is a volume.
+    # Reading is slow, and only a sheet or a volume's metadata can say that a book is a volume.
     source = task.sources[0]
     with suppress(UnreadableBook), naming(source.path):  # It will fail in its turn.
-        if not is_all_said and ".json" in sidecars(source.path):
+        if not is_all_said and sidecars(source.path).keys() & {".json", "_meta.xml"}:
             about = about_volume(source.path)
         elif not is_all_said and row.get("volume"):
             about = read_source(source).about

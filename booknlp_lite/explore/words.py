@@ -39,7 +39,7 @@ def choose(out: str | Path, options: Options, **scope: Unpack[ScopeOptions]) -> 
     """Split a function's options into the books and the words that they choose."""
     rest: dict[str, Any] = {**options, **scope}
     words = Words(**{field.name: rest.pop(field.name) for field in fields(Words) if field.name in rest})
-    selection = Selection(out, **rest)
+    selection = Selection(out, of_speech=words.source in ("speech", "narration"), **rest)
     selection.snapshot.require_text("exploring")
     return selection, words
 

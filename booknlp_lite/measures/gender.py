@@ -62,6 +62,7 @@ def measure_gender(
             f"counted{WITH_NARRATOR}": with_narrator,
         },
     )
+    counts.loc[selection.leave_out_of_speech(selection.books), counts.columns.str.startswith("speech_")] = 0
     ratios = {name: (f"{name}_women", f"{name}_counted") for name in _AMOUNTS}
     ratios |= {f"{name}_left_out": (f"{name}_uncounted", f"{name}_all") for name in _AMOUNTS}
     if (counts[f"characters_counted{WITH_NARRATOR}"] > counts["characters_counted"]).any():

@@ -21,7 +21,7 @@ def measure_networks(
     `details["characters"]` has `NODE_MEASURES` for each character with a tie, and `details["degrees"]`
     each group's degree distribution. `kind` is as in `build_graph`; `scope` takes the fields of `Scope`.
     """
-    selection = Selection(out, **scope)
+    selection = Selection(out, of_speech=kind != "copresence", **scope)
     seed, values, casts = selection.scope.seed, {}, []
     for book in each_book(selection.snapshot, selection.books["book_id"]):
         graph = build_graph(book, kind, min_weight=min_weight)

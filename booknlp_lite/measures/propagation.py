@@ -67,7 +67,7 @@ def measure_propagation(out: str | Path, **scope: Unpack[ScopeOptions]) -> Resul
 
     `details["cases"]` has a row for each passing. `scope` takes the fields of `Scope`.
     """
-    selection = Selection(out, **scope)
+    selection = Selection(out, of_speech=True, **scope)
     seed, sums, cases = selection.scope.seed, {}, []
     for book in each_book(selection.snapshot, selection.books["book_id"], parse=True):
         sums[book.book_id], found = _count(book, seed)

@@ -84,12 +84,15 @@ class Selection:
     sql:    the tables, and `chosen` (book_id, i_book, i_work, i_group, i_source), from the frames above
     """
 
-    def __init__(self, out: str | Path, **options: Unpack[ScopeOptions]) -> None:
+    def __init__(self, out: str | Path, *, of_speech: bool = False, **options: Unpack[ScopeOptions]) -> None:
         self.scope = scope = Scope(**options)
         self.snapshot = Snapshot(out)
         self.sql = self.snapshot.connect()
         self.notes: list[str] = []
-        self.books = books = self._once_each(self._filtered())
+        books = self._filtered()
+        if of_speech and not len(books := books[~self.leave_out_of_speech(books)]):
+            raise BadInput(f"{self.snapshot.out}: no book is left to measure. {self.notes[-1]}")
+        self.books = books = self._once_each(books)
         self.by = self._grouping()
         self._check_models()
         self.origins = {"code_hashes": self._checked_code(), **self._unfinished()}  # For provenance.
@@ -111,6 +114,16 @@ class Selection:
         rows["i_source"] = works["source"].to_numpy()[self.work_of_book]
         self.sql.from_df(books[["book_id"]].assign(**rows)).create("chosen")
         self._about_books = tuple(self.notes)
+
+    def leave_out_of_speech(self, books: pd.DataFrame) -> np.ndarray:
+        """Which of these have warnings, and so may lack much of their speech. A note says so."""
+        is_warned = np.array(
+            [warnings is not None and len(warnings) > 0 for warnings in books["warnings"]], bool
+        )
+        if n_warned := int(is_warned.sum()):
+            some = _some(books["book_id"][is_warned][:3].tolist(), n_warned, ", ")
+            self.notes.append(f"Left out of measures of speech, for their `books.warnings`: {some}.")
+        return is_warned
 
     def by_work(self, counts: pd.DataFrame) -> pd.DataFrame:
         """Add up each work's volumes: a row per book becomes a row per work."""
@@ -248,6 +261,10 @@ class Selection:
                 raise BadInput(
                     f"{self.snapshot.out}: the books have no column `{name}`. They have: "
                     f"{', '.join(known.values())}. Add your own with `booknlp-lite run --metadata`."
+                )
+            if column == "warnings":
+                raise BadInput(
+                    "`warnings` is a list, which cannot group books. Filter by len(warnings) instead."
                 )
             if column in ESTIMATE:
                 raise BadInput(f"Results have a `{column}` column of their own. Rename it in your sheet.")

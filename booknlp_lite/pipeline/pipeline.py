@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor, model_folder
 from booknlp_lite.nn.model import RANKERS, model_identity
@@ -18,6 +19,7 @@ from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.pipeline.token_rows import TokenRows
 from booknlp_lite.stages.segment.chunks import Segments, segment
+from booknlp_lite.stages.segment.doubts import speech_warnings
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Stage
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.discourse import Discourse
@@ -70,7 +72,9 @@ class Pipeline:
             for stage in self.stages:
                 if isinstance(stage, BookStage):
                     book = stage.run(book)
-        yield from book_tables(document, book, rows.lemmas()).items()
+        tables = book_tables(document, book, rows.lemmas())
+        tables["quotes"] = with_warnings(tables["quotes"], speech_warnings(rows.segments))
+        yield from tables.items()
 
     def tables(
         self, document: Document, cast: BookCast | None = None, *, segments: Segments | None = None

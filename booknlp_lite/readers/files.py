@@ -4,19 +4,23 @@ import bz2
 import gzip
 import io
 import lzma
+import os
+import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from unicodedata import normalize
 
 from booknlp_lite.errors import UnreadableBook
 
 MAX_TEXT_BYTES = 64 * 2**20  # Clarissa, about the longest novel in English, is under 6 MB.
 MAX_MEMBERS = 50_000
 _MAX_LISTING_BYTES = 8 * 2**20
+_UTF8_FLAG = 0x800
 _TOO_MANY_MEMBERS = f"this archive is past the limit of {MAX_MEMBERS:,} files. Unpack it and pass the folder."
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -29,7 +33,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252", "mac-roman"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
-_GARBLED_QUOTES = ("â€", "‚Ä")  # How UTF-8's marks begin in cp1252 and Mac Roman. No speech would be found.
+# What UTF-8's marks and accents become in cp1252 and Mac Roman.
+MISDECODED = re.compile("â€|‚Ä|Ã[\x80-\xbf]|√[©®´†°]")
 
 
 class Refusal(Exception):
@@ -92,14 +97,11 @@ class Archive:
     def __init__(self, packed: zipfile.ZipFile) -> None:
         self._packed = packed
         self._n_bytes_read = 0
-        self.sizes = {
-            member.filename: member.file_size for member in packed.infolist() if not member.is_dir()
-        }
+        self._members = {_name_of(member): member for member in packed.infolist() if not member.is_dir()}
+        self.sizes = {name: member.file_size for name, member in self._members.items()}
 
     def read(self, name: str) -> bytes:
-        if name not in self.sizes:
-            raise Refusal(f"this is damaged: its part {name!r} is missing. Get a fresh copy.")
-        member = self._packed.getinfo(name)
+        member = self._members[_listed(name, self.sizes)]
         if member.flag_bits & 1:
             raise Refusal("this archive is encrypted. Unpack it with its password and pass what it holds.")
         # zipfile bounds what it inflates, but not what it takes out of bzip2 or LZMA.
@@ -109,6 +111,42 @@ class Archive:
         check_size(self._n_bytes_read)
         with self._packed.open(member) as file:
             return file.read(member.file_size + 1)
+
+
+class Folder:
+    """An archive that has been unpacked. Only its own files can be read, and no link is followed."""
+
+    def __init__(self, path: Path) -> None:
+        self._paths = files_in(path)
+        self._n_bytes_read = 0
+        self.sizes = {name: file.stat().st_size for name, file in self._paths.items()}
+
+    def read(self, name: str) -> bytes:
+        name = _listed(name, self.sizes)
+        self._n_bytes_read += self.sizes[name]
+        check_size(self._n_bytes_read)
+        return self._paths[name].read_bytes()
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """At any depth and in order, by the names that an archive would give them."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    own = sorted(path for path in paths if stat.S_ISREG(path.lstat().st_mode))
+    return {normalize("NFC", path.relative_to(folder).as_posix()): path for path in own}
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """EPUB's names are UTF-8, and so are most archives', whether or not the flag for that is set."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:
+        name = name.encode("cp437", "replace").decode(errors="backslashreplace")
+    return normalize("NFC", name)
+
+
+def _listed(name: str, sizes: Mapping[str, int]) -> str:
+    if (name := normalize("NFC", name)) not in sizes:
+        raise Refusal(f"this is damaged: its part {name!r} is missing. Get a fresh copy.")
+    return name
 
 
 class _BoundedReader(io.BufferedReader):
@@ -143,9 +181,13 @@ def decode(data: bytes) -> str:
         raise Refusal("this is a binary file, not text. Save it as plain text and pass that.")
     text = data.decode(found)
     # Good editions have a few such slips.
-    if sum(text.count(sign) for sign in _GARBLED_QUOTES) > max(3, len(text) / 2_000):
-        raise Refusal(
-            "its quotation marks and dashes are garbled, because it mixes UTF-8 with another encoding. "
-            "Get a clean copy, or mend it and save it as UTF-8."
-        )
+    if not found.startswith("utf") and len(MISDECODED.findall(text)) > 3:
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise Refusal(
+                f"its marks or accents are garbled, because it mixes UTF-8 with another encoding: the byte "
+                f"{data[error.start]:#x} in line {line:,} is not UTF-8. Mend that, and save it as UTF-8."
+            ) from None
     return text

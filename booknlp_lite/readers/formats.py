@@ -5,13 +5,16 @@ The readers of markup and scans are imported when needed, so that plain text wai
 
 import posixpath
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import volumes
+from booknlp_lite.readers.doubts import reading_warnings, require_clear_marks
 from booknlp_lite.readers.english import require_english
 from booknlp_lite.readers.files import (
     Archive,
+    Folder,
     Refusal,
     decode,
     naming,
@@ -19,13 +22,14 @@ from booknlp_lite.readers.files import (
     open_unpacked,
     read_bytes,
 )
-from booknlp_lite.readers.passing import may_be_book
+from booknlp_lite.readers.passing import is_unpacked_epub, may_be_book
 from booknlp_lite.readers.plain import read_plain
 from booknlp_lite.readers.reading import Reading
+from booknlp_lite.readers.scans.signs import is_hathitrust_download, page_breaks
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
 from booknlp_lite.readers.sources import Source, find_sources, name_of
 
-_CONVERT = "Save it as plain text, HTML or EPUB and pass that."
+_CONVERT = "Save it as plain text, HTML, EPUB or .docx and pass that."
 _REFUSED = {
     rb"\s*%PDF-": "this is a PDF. Extract its text (with pdftotext, or OCR for a scan) and pass that.",
     rb"\{\\rtf|\xd0\xcf\x11\xe0": f"this is a word processor's file. {_CONVERT}",
@@ -68,11 +72,17 @@ def read_string(text: str, book_id: str) -> Reading:
 
 
 def _checked(reading: Reading) -> Reading:
-    require_english(reading.work_text())
-    return reading
+    text = reading.work_text()
+    require_english(text)
+    require_clear_marks(text)
+    return replace(reading, warnings=tuple(reading_warnings(text, reading.omissions)))
 
 
 def _read(path: Path, book_id: str) -> Reading:
+    if path.is_dir() and is_unpacked_epub(path):
+        from booknlp_lite.readers.markup.epub import read_epub
+
+        return read_epub(Folder(path), book_id, name_of(path, is_folder=True))
     if path.is_dir():
         from booknlp_lite.readers.scans import hathitrust
 
@@ -83,12 +93,7 @@ def _read(path: Path, book_id: str) -> Reading:
         with open_archive(path) as archive:
             return _read_archive(archive, path, book_id)
     _refuse_other_kinds(start)
-    text = decode(read_bytes(path))
-    if name_of(path).endswith("_djvu") and not _MARKUP.match(text):
-        from booknlp_lite.readers.scans.internet_archive import read_djvu_text
-
-        return read_djvu_text(text, path, book_id)
-    return _read_text(text, book_id, path)
+    return _read_text(decode(read_bytes(path)), book_id, path)
 
 
 def _refuse_other_kinds(start: bytes) -> None:
@@ -103,16 +108,28 @@ def _read_text(text: str, book_id: str, path: Path) -> Reading:
     markup = _MARKUP.match(text, 0, 2**16)
     root = markup[1].lower() if markup else ""
     name = name_of(path)
-    if root in ("tei", "tei.2", "teicorpus"):
+    if root in ("tei", "tei.2", "teicorpus", "ets"):
         from booknlp_lite.readers.markup.tei import read_tei
 
         return read_tei(text, book_id, name)
+    if re.search(r"(?i)\.(?:md|markdown)(?:\.\w+)?$", path.name):
+        from booknlp_lite.readers.markup.markdown import read_markdown
+
+        return read_markdown(text, book_id, name)
     if root in _HTML_TAGS or (path.suffix.lower() in (".htm", ".html", ".xhtml") and "</" in text):
         from booknlp_lite.readers.markup.html import read_html
 
         return read_html(text, book_id, name)
     if markup and (text.lstrip().startswith("<?xml") or f"</{markup[1]}>" in text[-200:]):
         raise Refusal(f"this is XML with the root <{markup[1]}>, not TEI or HTML. {_CONVERT}")
+    if is_hathitrust_download(text):
+        from booknlp_lite.readers.scans.hathitrust import read_download
+
+        return read_download(text, book_id, name)
+    if name.endswith("_djvu") or page_breaks(text):
+        from booknlp_lite.readers.scans.internet_archive import read_whole_scan
+
+        return read_whole_scan(text, path, book_id, name)
     return read_plain(text, book_id, name)
 
 
@@ -121,6 +138,10 @@ def _read_archive(archive: Archive, path: Path, book_id: str) -> Reading:
         from booknlp_lite.readers.markup.epub import read_epub
 
         return read_epub(archive, book_id, name_of(path))
+    if "word/document.xml" in archive.sizes:
+        from booknlp_lite.readers.markup.word import read_word
+
+        return read_word(archive, book_id, name_of(path))
     if "[Content_Types].xml" in archive.sizes or "content.xml" in archive.sizes:
         raise Refusal(f"this is a word processor's or spreadsheet's file. {_CONVERT}")
     members = [name for name in archive.sizes if may_be_book(name) and not name.endswith(".json")]

@@ -42,13 +42,13 @@ def with_header(about: About, header: str, name: str) -> About:
     number = _NUMBER.search(header) or _NUMBERED_FILE.fullmatch(name)
     return replace(
         about,
-        title=_field("Title", header) or about.title,
-        author=_field("Author", header) or about.author,
+        title=header_field("Title", header) or about.title,
+        author=header_field("Author", header) or about.author,
         source_id=number[number.lastindex or 0] if number else about.source_id,
     )
 
 
-def _field(name: str, header: str) -> str | None:
+def header_field(name: str, header: str) -> str | None:
     """A long value goes on in indented lines."""
     lines = "\n".join(header.splitlines())
     found = re.search(rf"^[ \t]*{name}: *(\S.*(?:\n[ \t]+(?![\w ]+: )\S.*)*)", lines, re.MULTILINE)

@@ -10,11 +10,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from booknlp_lite.book.document import Span
-from booknlp_lite.readers import headings
+from booknlp_lite.book.headings import DIVISIONS, is_title, numbering_of, without_ornaments
+from booknlp_lite.readers import headings, matter
 
 _FRONT_CHARS = _BACK_CHARS = 60_000
 _LONGEST_NOTE = 10_000
-_PARAGRAPH = re.compile(r"\S[^\r\n]*+(?:(?:\r\n|\r|\n)[^\S\r\n]*+\S[^\r\n]*+)*+")
+_LONGEST_IMPRINT, _LONGEST_DEDICATION = 700, 300
+_LEAST_STORY = 8  # Paragraphs. With no heading to show where it starts, a story may be under way after these.
+PARAGRAPH = re.compile(r"\S[^\r\n]*+(?:(?:\r\n|\r|\n)[^\S\r\n]*+\S[^\r\n]*+)*+")
+_LINE = re.compile(r"\S[^\r\n]*")
 _CREDIT = re.compile(
     r"(?:this )?(?:e-?text |e-?book |file |html version )?(?:was )?"
     r"(?:produced|prepared|transcribed|scanned|typed|proofread|digitized)(?: and \w+)? (?:by|from)\b"
@@ -48,12 +52,13 @@ class _Paragraph(NamedTuple):
     text: str  # On one line, without marks of italics.
 
 
-def find_paratext(text: str, body: Span, *, is_gutenberg: bool) -> list[Paratext]:
-    """In no order, and they may overlap."""
+def find_paratext(text: str, body: Span, known: list[Paratext], *, is_gutenberg: bool) -> list[Paratext]:
+    """`known`, and what stands around it. In no order, and they may overlap."""
     start, end = body
     found = list(_insertions(text, body))
     if any(reason == "note" for _, _, reason in found):
         found += (Paratext(*mark.span(), "note") for mark in _NOTE_MARK.finditer(text, start, end))
+    found += known
     if is_gutenberg:
         found += (Paratext(*remark.span(), "note") for remark in _REMARK.finditer(text, start, end))
     found.sort()
@@ -62,7 +67,9 @@ def find_paratext(text: str, body: Span, *, is_gutenberg: bool) -> list[Paratext
     # A preface's end is the least sure of these signs, so it counts only in what is known to be an edition.
     preface_limit = start + (end - start) // 10 if is_gutenberg else start
     found += _front_matter(front, preface_limit, is_gutenberg)
+    found += _publishers_pages(front)
     found += _back_matter(back, end - (end - start) // 10)
+    found += _closing_pages(back, (start + end) // 2)
     return found
 
 
@@ -82,9 +89,19 @@ def _insertions(text: str, body: Span) -> Iterator[Paratext]:
                 break
 
 
+def find_paragraphs(text: str, body: Span) -> Iterator[re.Match[str]]:
+    """Between blank lines; but where most lines end a sentence, each line is a paragraph."""
+    for block in PARAGRAPH.finditer(text, *body):
+        lines = list(_LINE.finditer(text, *block.span())) if block[0].count("\n") > 3 else []
+        n_whole = sum(line[0].rstrip()[-1] in ".!?”\"’'" for line in lines)
+        yield from (
+            lines if n_whole > 0.6 * len(lines) and max(len(line[0]) for line in lines) > 60 else [block]
+        )
+
+
 def _paragraphs(text: str, start: int, end: int, insertions: list[Paratext]) -> list[_Paragraph]:
     paragraphs = []
-    for found in _PARAGRAPH.finditer(text, start, end):
+    for found in find_paragraphs(text, Span(start, end)):
         before = bisect_left(insertions, (found.start() + 1,)) - 1
         if before < 0 or insertions[before].end_char < found.start() + len(found[0].rstrip()):
             lines = [" ".join(line.split()) for line in found[0].replace("_", " ").splitlines()]
@@ -123,6 +140,7 @@ def _front_matter(paragraphs: list[_Paragraph], preface_limit: int, is_gutenberg
             return  # No story follows, so this is all there is.
         run = paragraphs[run_start:place]
         contents = next((i for i, p in enumerate(run) if headings.CONTENTS.match(p.lines[0])), None)
+        contents = _bare_contents(run) if contents is None else contents
         is_titled = is_title_page and (is_gutenberg or any(_BYLINE.match(p.text) for p in run[1:]))
         first = 0 if is_titled else contents
         preface = _preface_heading(run)
@@ -132,6 +150,77 @@ def _front_matter(paragraphs: list[_Paragraph], preface_limit: int, is_gutenberg
             place, is_title_page = after, True
         elif first is not None and (n_front := _count_front(run, contents)) > first:
             yield Paratext(run[first].start_char, run[n_front - 1].end_char, "front matter")
+
+
+def _bare_contents(run: list[_Paragraph]) -> int | None:
+    """Where a list of chapters starts that has no heading, and is followed by the first of them."""
+    lines = [
+        (place, line) for place, p in enumerate(run) for line in p.lines if headings.NUMBERED.match(line)
+    ]
+    firsts = [n for n, (_, line) in enumerate(lines) if headings.FIRST.match(line)]
+    is_list = len(lines) > len(firsts) > 1 and firsts[0] == 0 and firsts[-1] == len(lines) - 1
+    return lines[0][0] if is_list else None
+
+
+def _is_heading(paragraph: _Paragraph) -> bool:
+    """Not the name under a reviewer's words."""
+    line = without_ornaments(paragraph.text)
+    return not paragraph.text.startswith(("—", "–", "--")) and is_title(line) and len(line) < 80
+
+
+def _opens_story(paragraph: _Paragraph) -> bool:
+    line = without_ornaments(paragraph.lines[0])
+    numbering = numbering_of(line)
+    is_numbered = numbering is not None and (
+        numbering.word in DIVISIONS or ((numbering.is_bare or numbering.number == 1) and is_title(line))
+    )
+    return len(line) < 80 and (is_numbered or bool(re.match(r"(?i)prologue\b|epilogue\b", line)))
+
+
+def _publishers_pages(paragraphs: list[_Paragraph]) -> Iterator[Paratext]:
+    """Praise, copyright and thanks, above the story's first heading and any prose of its own."""
+    first = next((place for place, p in enumerate(paragraphs) if _opens_story(p)), None)
+    section: list[_Paragraph] = []
+    for paragraph in paragraphs[: min(_LEAST_STORY, len(paragraphs) - 1) if first is None else first]:
+        if section and _is_heading(paragraph) and (_is_prose(section[-1]) or len(section) > 1):
+            yield from _as_front_matter(section)
+            section = []
+        if section or matter.names_matter(without_ornaments(paragraph.text)):
+            section.append(paragraph)
+        elif _is_imprint(paragraph.text):
+            yield Paratext(*paragraph[:2], "front matter")
+        elif len(paragraph.text) >= _LONGEST_IMPRINT:
+            return
+    if first is not None:
+        yield from _as_front_matter(section)
+
+
+def _is_imprint(text: str) -> bool:
+    is_speech = re.search(r"[,!?][\"”]", text) is not None
+    return len(text) < _LONGEST_IMPRINT and matter.COPYRIGHT.search(text) is not None and not is_speech
+
+
+def _as_front_matter(section: list[_Paragraph]) -> Iterator[Paratext]:
+    """An untitled opening can follow a short list or a dedication, and a preface can be the story's frame."""
+    if section and not re.match(r"(?i)\W*(?:preface|epigraph|.*notes?\b)", section[0].text):
+        is_brief = sum(len(p.text) for p in section if _is_prose(p)) < _LONGEST_DEDICATION
+        is_publishers = matter.PUBLISHERS.match(without_ornaments(section[0].text))
+        if is_brief or (is_publishers and section[-1].end_char - section[0].start_char < _LONGEST_NOTE):
+            yield Paratext(section[0].start_char, section[-1].end_char, "front matter")
+
+
+def _closing_pages(paragraphs: list[_Paragraph], earliest: int) -> Iterator[Paratext]:
+    """From "About the Author" and its kind, if no chapter follows."""
+    for paragraph in reversed(paragraphs):
+        if paragraph.start_char < earliest or _opens_story(paragraph):
+            return
+        is_near_the_end = paragraphs[-1].end_char - paragraph.start_char < _LONGEST_NOTE
+        if (
+            is_near_the_end
+            and _is_heading(paragraph)
+            and matter.PUBLISHERS.match(without_ornaments(paragraph.text))
+        ):
+            yield Paratext(paragraph.start_char, paragraphs[-1].end_char, "back matter")
 
 
 def _is_credit(paragraph: _Paragraph) -> bool:

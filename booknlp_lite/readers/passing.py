@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 from booknlp_lite.files.own import DIGESTS
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
+from booknlp_lite.readers.volumes import DJVU_SUFFIXES
 
 OURS = "written by booknlp-lite"
 TABLES_MARKER = "booknlp-lite.json"
@@ -23,6 +25,7 @@ _NOT_A_BOOK = re.compile(
     r"|tokens|entities|quotes|supersense|book|book\.html)(?:\.gz)?|TypeSystem\.xml)",
     re.IGNORECASE,
 )
+_DERIVED = re.compile(r"_(?:c?hocr|abbyy|archive|jp2|page_numbers)[._]|\.djvu$")
 # By the file that marks a folder as one that we wrote to. People's books may lie there too.
 _OURS_BESIDE = {
     TABLES_MARKER: (
@@ -37,6 +40,10 @@ _OURS_BESIDE = {
     "booknlp-lite-report.json": ("index.html", "pages", "figures"),
     "weights.safetensors": ("tokenizer.json",),
 }
+
+
+def is_unpacked_epub(folder: Path) -> bool:
+    return os.path.isfile(folder / "META-INF" / "container.xml")
 
 
 def may_be_book(name: str) -> bool:
@@ -56,7 +63,22 @@ def why_not_a_book(entry: os.DirEntry[str], neighbours: Collection[str]) -> str 
         return "a hidden folder" if _HIDDEN_FOLDER.fullmatch(name) else None
     if name.endswith(".txt") and "annotation.conf" in neighbours and f"{name[:-4]}.ann" in neighbours:
         return "a passage of a brat project"
+    if _is_another_form(name, neighbours):
+        return "another form of an Internet Archive scan"
     return "not a book, by its name" if _NOT_A_BOOK.fullmatch(name) else None
+
+
+def _is_another_form(name: str, neighbours: Collection[str]) -> bool:
+    """An item holds one scan in a dozen forms, each named by its identifier. The `_djvu.txt` is read."""
+    if name.endswith(DJVU_SUFFIXES):
+        return name.endswith(".gz") and name.removesuffix(".gz") in neighbours
+    identifiers = (name[: end.start()] for end in re.finditer(r"[._]", name))
+    return any(
+        f"{identifier}{suffix}" in neighbours
+        and (f"{identifier}_meta.xml" in neighbours or _DERIVED.match(name, len(identifier)))
+        for identifier in identifiers
+        for suffix in DJVU_SUFFIXES
+    )
 
 
 def is_metadata(path: str) -> bool:

@@ -17,7 +17,7 @@ class About:
     author: str | None = None
     year: int | None = None  # Of the first edition or the printing scanned, never of an ebook's release.
     author_gender: str | None = None  # "woman", "man" or "other".
-    source_format: str | None = None  # text, gutenberg, html, epub, tei, hathitrust or internet_archive.
+    source_format: str | None = None  # As docs/inputs.md lists them.
     source_id: str | None = None  # Several files can share one.
     record_id: str | None = None  # Shared by the volumes and copies of one work. No leading zeros.
     volume: str | None = None  # As the catalogue has it: "v.2", "1".
@@ -38,6 +38,7 @@ class Reading:
     document: Document
     about: About = About()
     omissions: tuple[Omission, ...] = ()  # In order. For plain text, these are `document.left_out`.
+    warnings: tuple[str, ...] = ()  # Sentences on what may have been read wrongly.
 
     def work_text(self) -> str:
         """The text that gets tokens: the document's, less its `left_out` spans."""
@@ -50,6 +51,7 @@ def join_volumes(readings: Sequence[Reading], book_id: str) -> Reading:
     """The volumes of one work, in the order given, as one book. Each volume keeps its own page numbers."""
     left_out: list[Span] = []
     chapter_starts: list[int] = []
+    headings: list[Span] = []
     page_starts: list[tuple[int, int]] = []
     omissions: list[Omission] = []
     offset = 0
@@ -57,6 +59,7 @@ def join_volumes(readings: Sequence[Reading], book_id: str) -> Reading:
         volume = reading.document
         left_out += (Span(start + offset, end + offset) for start, end in volume.left_out)
         chapter_starts += (start + offset for start in volume.chapter_starts or ())
+        headings += (Span(start + offset, end + offset) for start, end in volume.headings)
         page_starts += ((start + offset, page) for start, page in volume.page_starts)
         omissions += (o._replace(start_char=o.start_char + offset) for o in reading.omissions)
         offset += len(volume.text) + len(PARAGRAPH_BREAK)
@@ -66,10 +69,12 @@ def join_volumes(readings: Sequence[Reading], book_id: str) -> Reading:
         text=PARAGRAPH_BREAK.join(reading.document.text for reading in readings),
         left_out=tuple(left_out),
         chapter_starts=tuple(chapter_starts) if all_marked else None,
+        headings=tuple(headings),
         page_starts=tuple(page_starts),
     )
     about = replace(readings[0].about, volume=None, ocr_quality=_mean_ocr_quality(readings))
-    return Reading(document=document, about=about, omissions=tuple(omissions))
+    warnings = tuple(warning for reading in readings for warning in reading.warnings)
+    return Reading(document=document, about=about, omissions=tuple(omissions), warnings=warnings)
 
 
 def _mean_ocr_quality(readings: Sequence[Reading]) -> float | None:

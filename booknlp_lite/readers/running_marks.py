@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterator
 
 from booknlp_lite.book.document import Span
+from booknlp_lite.readers.paratext import PARAGRAPH, Paratext
 
 _MARK = r"""(?:["“‘„«]|'(?= ))"""
 _IN_MID_SENTENCE = re.compile(rf"[a-z,;-][ \t]*(?:\r\n?|\n)[ \t]*{_MARK}[ \t]*[a-z]")
-_PARAGRAPH = re.compile(r"\S[^\r\n]*+(?:(?:\r\n|\r|\n)[^\S\r\n]*+\S[^\r\n]*+)++")
 _LINE = re.compile(rf"[ \t]*({_MARK}[ \t]*)?([^\r\n]+)")
 _OPENS_OR_CLOSES = re.compile(r"""["“”„«»‘]|(?<=[,.!?;])['’]|(?<!\S)'(?=[A-Z ])""")
 
 
-def running_marks(text: str, body: Span) -> list[Span]:
+def running_marks(text: str, body: Span) -> list[Paratext]:
     """Those of paragraphs in which each line of a speech has one, some in the middle of a sentence."""
     if not _IN_MID_SENTENCE.search(text, *body):
         return []
     sure: list[Span] = []
     likely: list[Span] = []
     n_unmarked = 0
-    for paragraph in _PARAGRAPH.finditer(text, *body):
+    for paragraph in PARAGRAPH.finditer(text, *body):
         marks = list(_line_marks(text, Span(*paragraph.span())))
         found = [mark for mark in marks if mark]
         n_unmarked += len(marks) - len(found)
@@ -28,7 +28,9 @@ def running_marks(text: str, body: Span) -> list[Span]:
     is_the_rule = len(sure) + len(likely) > n_unmarked and any(
         text[end].islower() for _, end in sure + likely
     )
-    return sorted(sure + likely) if is_the_rule else sure
+    return [
+        Paratext(*mark, "running quotation mark") for mark in sorted(sure + likely if is_the_rule else sure)
+    ]
 
 
 def _line_marks(text: str, paragraph: Span) -> Iterator[Span | None]:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from booknlp_lite.errors import UnreadableBook
 from booknlp_lite.readers import volumes
-from booknlp_lite.readers.files import MAX_TEXT_BYTES, naming
-from booknlp_lite.readers.passing import OURS, TABLES_MARKER, is_metadata, why_not_a_book
+from booknlp_lite.readers.files import MAX_TEXT_BYTES, files_in, naming
+from booknlp_lite.readers.passing import OURS, TABLES_MARKER, is_metadata, is_unpacked_epub, why_not_a_book
 
 _SUFFIXES = re.compile(r"(?<=.)(?:\.[a-z][a-z0-9]{1,4}(?:\.utf-?8)?)?(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 
@@ -20,7 +20,7 @@ OnPass = Callable[[str, str], object]  # Gets a path that is passed over, and th
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One book, not yet read: a file, or a folder of scanned pages."""
+    """One book, not yet read: a file, a folder of scanned pages, or an unpacked EPUB."""
 
     path: Path
     book_id: str
@@ -30,7 +30,10 @@ class Source:
         digest = hashlib.sha256()
         try:
             is_folder = self.path.is_dir()
-            for number, path in volumes.page_files(self.path) if is_folder else [(0, self.path)]:
+            files = volumes.page_files(self.path) if is_folder else [(0, self.path)]
+            if is_folder and is_unpacked_epub(self.path):
+                files = list(enumerate(files_in(self.path).values()))
+            for number, path in files:
                 digest.update(b"%d:%b" % (number, _file_digest(path)))
             if is_folder or self.path.name.lower().endswith((".zip", "_djvu.txt", "_djvu.txt.gz")):
                 for path in volumes.sidecars(self.path).values():
@@ -74,7 +77,9 @@ def find_sources(inputs: Sequence[str | Path], on_pass: OnPass = lambda *_: None
 
 def name_of(path: Path, is_folder: bool = False) -> str:
     """A book's id, unless another has the same."""
-    if is_folder or path.name.lower().endswith(".zip"):
+    if is_folder and is_unpacked_epub(path):
+        name = re.sub(r"(?i)(?<=.)\.epub$", "", os.path.basename(os.path.abspath(path)))
+    elif is_folder or path.name.lower().endswith(".zip"):
         name = volumes.hathitrust_id(path)
     else:
         name = _SUFFIXES.sub("", path.name, count=1)
@@ -100,6 +105,9 @@ def _books_in(top: Path, seen_folders: set[tuple[int, int]], on_pass: OnPass) ->
                 entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
             except PermissionError:
                 yield folder, True  # Reading it will say so, and the other books go on.
+                continue
+            if is_unpacked_epub(folder):
+                yield folder, True
                 continue
             entries = list(_likely(folder, entries, on_pass))
             files = [entry for entry in entries if not entry.is_dir()]

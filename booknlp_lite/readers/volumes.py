@@ -11,6 +11,7 @@ from typing import Any
 from booknlp_lite.readers.files import Refusal, decode, read_bytes
 
 MAX_PAGES = 10_000
+DJVU_SUFFIXES = ("_djvu.txt", "_djvu.txt.gz")
 _LONGEST_USUAL_PAGE_BYTES = 12_000  # Some corpora number their novels just as HathiTrust numbers pages.
 _PAGE_NAME = re.compile(r"(?:.*[_-])?(\d{8,})\.txt", re.IGNORECASE)
 _CLEANED_ID = re.compile(r"(?:[a-z][a-z0-9]{1,4}\.)?ark\+=.+|[a-z][a-z0-9]{1,4}\.\S*\d\S*")
@@ -36,10 +37,10 @@ def page_files(folder: Path) -> list[tuple[int, Path]]:
 
 
 def sidecars(volume: Path) -> dict[str, Path]:
-    """The `.json` and `.mets.xml` that go with a volume: beside it, or in its folder."""
-    if volume.name.endswith(("_djvu.txt", "_djvu.txt.gz")):
-        beside = volume.with_name("metadata.json")
-        return {".json": beside} if beside.is_file() else {}
+    """The `.json`, `.mets.xml` and `_meta.xml` that go with a volume: beside it, or in its folder."""
+    if volume.name.endswith(DJVU_SUFFIXES):
+        names = {".json": "metadata.json", "_meta.xml": f"{volume.name.rpartition('_djvu')[0]}_meta.xml"}
+        return {kind: path for kind, name in names.items() if (path := volume.with_name(name)).is_file()}
     stem = _stem(volume)
     return {
         suffix: path

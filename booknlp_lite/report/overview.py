@@ -135,6 +135,10 @@ def write_overview(snapshot: Snapshot, overview: Overview, with_pages: list[str]
     drawn = {name: over_years(overview, *about) for name, about in FIGURES.items()}
     books = snapshot.books.select(["book_id", "work_id", "title", "is_duplicate"]).to_pandas()
     of_these = books["work_id"].isin(overview.books["work_id"]) & books["is_duplicate"]
+    warnings, shown = (
+        snapshot.books.select(["book_id", "warnings"]).to_pylist(),
+        set(overview.books["book_id"]),
+    )
     write_page(
         folder / PAGE,
         "collection.html",
@@ -144,6 +148,7 @@ def write_overview(snapshot: Snapshot, overview: Overview, with_pages: list[str]
         overall=[] if overview.overall is None else records(overview.overall),
         books=records(overview.books),
         copies=records(books[of_these & ~books["book_id"].isin(overview.books["book_id"])]),
+        warned=[row for row in warnings if row["warnings"] and row["book_id"] in shown],
         failures=snapshot.table("failures").to_pylist(),
         pages={book_id: f"{book_folder(book_id)}/{PAGE}" for book_id in with_pages},
         has_text=not snapshot.is_text_free,

@@ -35,6 +35,12 @@ BOOKS = Table(
         Column(
             "cast_doubt", FLOAT, "From 0 to 1: the higher, the likelier a wrong main cast.", nullable=True
         ),
+        Column(
+            "warnings",
+            pa.list_(TEXT),
+            "What may have been read wrongly. Measures of speech leave out a book that has any.",
+            nullable=True,
+        ),
         Column("work_id", TEXT, "Shared by the volumes and copies of one work: one of their `book_id`s."),
         Column("is_duplicate", FLAG, "Whether other books hold its text. Leave it out to count a work once."),
         Column("is_text_free", FLAG, "Whether its wording was withheld (`--text-free`)."),

@@ -5,11 +5,12 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from booknlp_lite.book.counts import count_words
+from booknlp_lite.book.warnings import warnings_of
 from booknlp_lite.store import ledger
 from booknlp_lite.store.entries import Volumes
 from booknlp_lite.store.formats import FORMAT_VERSION
@@ -49,7 +50,7 @@ def write_book(
     """
     layout, document = create(out), reading.document
     counts = Counter(n_tokens=0, n_words=0, n_events=0)
-    findings: dict[str, str | float] = {}
+    findings: dict[str, Any] = {"warnings": list(reading.warnings)}
     batches = _counted(_noting_findings(batches, findings), counts)
     batches = _without_text(batches) if layout.is_text_free else _with_text(batches, reading)
     n_shingles, hashes = sketch(reading.work_text())
@@ -81,7 +82,7 @@ def write_book(
     return counts["n_words"]
 
 
-def _noting_findings(batches: Batches, findings: dict[str, str | float]) -> Iterator[tuple[str, pa.Table]]:
+def _noting_findings(batches: Batches, findings: dict[str, Any]) -> Iterator[tuple[str, pa.Table]]:
     """What the pipeline finds of the book as a whole comes as the schema metadata of `characters`."""
     for name, rows in batches:
         if name == "characters":
@@ -89,6 +90,8 @@ def _noting_findings(batches: Batches, findings: dict[str, str | float]) -> Iter
             for column, kind in (("point_of_view", str), ("cast_doubt", float)):
                 if value := said.get(column.encode()):
                     findings[column] = kind(value.decode())
+        elif name == "quotes":
+            findings["warnings"] += warnings_of(rows)
         yield name, rows
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from booknlp_lite.readers import read_book
+from booknlp_lite.readers import find_sources, read_book
 from booknlp_lite.readers.markup.html import read_html
+from booknlp_lite.stages.segment.chunks import segment
 
 CONTAINER = '<container><rootfiles><rootfile full-path="EPUB/book.opf"/></rootfiles></container>'
 PACKAGE = """<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">
@@ -78,9 +79,29 @@ def test_each_form_gives_the_story_and_its_chapters(write, story, form):
         ("She rowed. " * 10 + "<br>He slept.", "She rowed. " * 9 + "She rowed.\nHe slept."),
         ("She rowed.<br>\n<br>\nHe slept.", "She rowed.\n\nHe slept."),
         ("<p>She rowed.</p></body></html><p>He slept.</p>", "She rowed.\n\nHe slept."),
+        ("<p>Ada<sup>3</sup> paid 10<sup>3</sup> on the 4<sup>th</sup>.</p>", "Ada paid 103 on the 4th."),
+        ('<p><img alt="S"/>he rowed. <![CDATA[He & I slept.]]></p>', "She rowed. He & I slept."),
+        ('<div><img alt="S"/></div><p><b hidden>S</b>he rowed.</p>', "She rowed."),
+        ('<p><img alt="A"/></p><p>The boat sank.</p>', "The boat sank."),
+        (
+            "<style>p.a, #b {display:none}</style><p class=a>Stolen.</p><p id=b>Stolen.</p><p>She rowed.",
+            "She rowed.",
+        ),
+        ("<style>@media print {.a {display:none}}</style><p class=a>She rowed.</p>", "She rowed."),
+        ("<p hidden>" + "She rowed. " * 100, "She rowed. " * 99 + "She rowed."),
+        ('<p>She rowed.</p><p><a href="1">Back to top</a> | <a href="2">Next</a></p>', "She rowed."),
+        ("<p><q>He said <q>no</q>, </q>said she. “<q>Go.</q>”</p>", "“He said ‘no’,” said she. “Go.”"),
+        ("<p>“Row!<br>Row on!<br>The tide is out!”</p>", "“Row! Row on! The tide is out!”"),
+        ("<p><font size=2>She rowed." * 300, "\n\n".join(["She rowed."] * 300)),
+        (
+            '<p>Chapter Notes</p><blockquote class="userstuff"><p>Sorry!</p></blockquote>'
+            '<div class="userstuff"><p>She rowed.</p></div>',
+            "She rowed.",
+        ),
         ('<p class="pagebreak">She rowed.</p>', "She rowed."),
         ('<section epub:type="frontmatter prologue"><p>She rowed.</p></section>', "She rowed."),
     ],
+    ids=lambda value: value[:30],
 )
 def test_html_gives_what_a_reader_sees(write, markup, text):
     assert read_book(write("a.html", f"<html><body>{markup}")).document.text == text
@@ -95,6 +116,134 @@ def test_tei_adds_no_space_and_loses_no_tail(write):
     document = read_book(write("a.xml", TEI.format(body))).document
     assert document.text == "BOOK I\n\nI\n\nShe indulged Tom and sang:\n\nRow, row, my boat.\n\nHe slept."
     assert document.chapter_starts == (0, document.text.index("He slept"))
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('a wonder\n <lb break="no"/>ful, aston\n<pb break="no"/>\nished man', "a wonderful, astonished man"),
+        ("the looking-<lb/>glass of Eliza-<pb/> beth, <lb/>so", "the looking-glass of Elizabeth, so"),
+        ('Ma<g ref="char:EOLhyphen"/>rit and Os∣ric', "Marit and Osric"),
+        ("<app><rdg>hat</rdg> <rdg>cap</rdg></app>s <app><rdg>a</rdg><lem>the</lem></app>", "hats the"),
+        (
+            "<choice><abbr>Mrs.</abbr><expan>Mistress</expan></choice> "
+            "<choice><abbr>ye</abbr><expan>the</expan></choice>",
+            "Mrs. the",
+        ),
+        ("<said>“Go <milestone/>to <quote>the mill</quote>,”</said> said he", "“Go to the mill,” said he"),
+        ('he said <said direct="false">that it rained</said>', "he said that it rained"),
+    ],
+)
+def test_tei_is_read_by_its_guidelines(write, markup, text):
+    assert read_book(write("a.xml", TEI.format(f"<p>{markup}</p>"))).document.text == text
+
+
+SCENE = [("Marit", "Is there a boat?"), ("Osric", "Not tonight.")] * 2
+
+
+@pytest.mark.parametrize(
+    ("whole", "speech"),
+    [
+        (TEI, "<sp><speaker>{0}.</speaker><stage>rising</stage><l>{1}</l></sp>"),
+        (TEI, '<sp who="#{0}"><p>{1}</p></sp>'),
+        ("<html><table>{}</table>", '<tr><td>{0}</td><td><i class="stagedir">Sits.</i> {1}</td></tr>'),
+        ("<html>{}", "<p><b>{0}</b> {1}</p>"),
+    ],
+    ids=["tei", "tei with no labels", "table", "bold names"],
+)
+def test_a_play_in_markup_gives_each_speech_with_its_speaker(write, whole, speech):
+    document = read_book(
+        write("play", whole.format("".join(speech.format(*turn) for turn in SCENE)))
+    ).document
+    segments = segment(document)
+    start, end = segments.tokens.start_char, segments.tokens.end_char
+    cues = [
+        (document.text[start[c] : end[d - 1]], document.text[start[a] : end[b - 1]])
+        for a, b, c, d in segments.cues
+    ]
+    assert cues == SCENE
+
+
+def with_guide(book, **parts):
+    guide = "".join(
+        f'<reference type="{kind}" href="text/part%20{9 + n}.xhtml"/>' for kind, n in parts.items()
+    )
+    return book | {
+        "EPUB/book.opf": book["EPUB/book.opf"].replace("</package>", f"<guide>{guide}</guide></package>")
+    }
+
+
+def test_an_epubs_guide_leaves_out_what_it_names_but_not_a_prologue(write):
+    pages = [
+        "<p>He praised it.</p>",
+        "<h2>Prologue</h2><p>It rained.</p>",
+        "<p>She rowed.</p>",
+        "<p>1. A boat.</p>",
+    ]
+    book = with_guide(epub(*pages), text=2, notes=3)
+    assert read_book(write("a.epub", book)).document.text == "Prologue\n\nIt rained.\n\nShe rowed."
+
+
+def test_a_label_on_the_file_that_holds_the_whole_book_loses_nothing(write, story):
+    book = with_guide(epub("".join(chapters(story, "p"))), toc=0)
+    assert read_book(write("a.epub", book)).document.text.split() == story.split()
+
+
+def test_an_epub_3_has_its_chapters_and_matter_from_its_navigation(write):
+    labels = ["Copyright", "Nora", "Dedication", "Nora"]
+    book = epub(
+        "<p>Printed in Leeds.</p>", *(f"<p>{label}</p><p>{'She rowed. ' * 40}</p>" for label in labels[1:])
+    )
+    links = "".join(
+        f'<li><a href="text/part%20{9 + n}.xhtml">{label}</a></li>' for n, label in enumerate(labels)
+    )
+    book["EPUB/nav.xhtml"] = f'<html><body><nav epub:type="toc"><ol>{links}</ol></nav></body></html>'
+    item = '<item id="n" href="nav.xhtml" properties="nav"/></manifest>'
+    book["EPUB/book.opf"] = book["EPUB/book.opf"].replace("</manifest>", item)
+    document = read_book(write("a.epub", book)).document
+    assert [document.text[start:end] for start, end in document.headings] == labels[1:]
+    assert "Leeds" not in document.text
+
+
+def test_an_epubs_author_is_not_its_illustrator(write):
+    book = epub("<p>She rowed.</p>")
+    creator = (
+        '<dc:creator id="a">Tenniel</dc:creator><meta refines="#a" property="role">ill</meta><dc:creator>'
+    )
+    book["EPUB/book.opf"] = book["EPUB/book.opf"].replace("<dc:creator>", creator)
+    assert read_book(write("a.epub", book)).about.author == "Anon"
+
+
+def test_an_unpacked_epub_is_one_book(write, tmp_path):
+    for name, content in epub("<p>She rowed.</p>", "<p>He slept.</p>").items():
+        last = write(f"books/Bell.epub/{name}", content)
+    [source] = find_sources([tmp_path / "books"])
+    assert (source.book_id, read_book(source.path).document.text) == ("Bell", "She rowed.\n\nHe slept.")
+    digest = source.digest()
+    last.write_text("<p>He woke.</p>")
+    assert source.digest() != digest
+
+
+def test_an_epubs_file_names_are_utf_8_whatever_its_zip_says(write):
+    book = {
+        name.replace("part ", "caf__"): content.replace("part%20", "caf%C3%A9")
+        for name, content in epub("<p>She rowed.</p>").items()
+    }
+    path = write("a.epub", book)
+    path.write_bytes(path.read_bytes().replace(b"caf__", "café".encode()))
+    assert read_book(path).document.text == "She rowed."
+
+
+def test_markdown_keeps_a_novelists_indents_and_dashes_and_drops_its_notes(write):
+    text = "---\ntitle: Bell\nauthor: [Anon]\n---\n\n"
+    text += "    She *rowed*.[^1]\n\n- Go, he said.\n\n[^1]: In a boat.\n"
+    reading = read_book(write("a.md", text))
+    assert reading.document.text == "She rowed.\n\n- Go, he said."
+    assert (reading.about.title, reading.about.author, reading.about.source_format) == (
+        "Bell",
+        "Anon",
+        "markdown",
+    )
 
 
 def test_tei_gives_the_first_editions_year_and_the_authors_gender(write):

@@ -122,7 +122,10 @@ def test_short_or_plain_english_is_not_refused(text):
         (bytes(range(256)) * 9, "binary"),
         (b"%PDF-1.7\n", "PDF"),
         (b"{\\rtf1 She rowed.}", "word processor"),
-        ({"[Content_Types].xml": "", "word/document.xml": ""}, "word processor"),
+        ({"[Content_Types].xml": "", "xl/workbook.xml": ""}, "word processor"),
+        ("\ufffdGo,\ufffd she said to him. " * 9, "garbled, as \ufffd"),
+        ("&quot;Go,&quot; she said to him. " * 9, "garbled, as &quot;"),
+        (("Zoë went to the door. " * 9).encode() + b"\n\xa9", "byte 0xa9 in line 2"),
         ({"a.txt": "She rowed.", "b.txt": "He slept."}, "Unpack it"),
         (b"PK\x03\x04 and no more", "damaged"),
         (gzip.compress(b"She rowed home. " * 99)[:-12], "damaged"),
@@ -203,3 +206,47 @@ def test_a_mark_at_the_start_of_every_line_is_left_out():
         reading.work_text()
         == 'He rose. "The boat is\ngone, and the\nbell with it," said\nOsric.\n\n"Then I\nWill wait."\n'
     )
+
+
+CHAPTERS = "Chapter 1\n\nShe rowed across.\n\nChapter 2\n\nHe slept."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Praise for Bell\n\n“I loved it.”\n\n—The Lantern\n\nISBN 12-3\n\n"
+        f"Dedication\n\nFor Ann\n\n{CHAPTERS}",
+        f"Chapter 1\n\nChapter 2\n\n{CHAPTERS}",
+        CHAPTERS.replace("She", "Author's Note:\n\nI was ill.\n\nThanks for the reviews!\n\nShe"),
+        CHAPTERS.replace("across.", "across.² (A/N: so do I)"),
+        CHAPTERS.replace("across.", "across.[1]\n\n[1] In a boat."),
+        CHAPTERS.replace("\n\n", "\n\nDownloaded from www.example.org, 12\n\n"),
+        CHAPTERS.replace("across.", "across.\n\n<<COPYRIGHT THE HARBOUR\nLIBRARY.>>"),
+    ],
+    ids=[
+        "front pages",
+        "bare contents",
+        "author's note",
+        "note in brackets",
+        "numbered note",
+        "notice",
+        "boxed notice",
+    ],
+)
+def test_what_is_not_the_story_is_left_out(text):
+    reading = read_string(text, "a")
+    assert (reading.document.text, reading.work_text().split()) == (text, CHAPTERS.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She rowed.\n\nAnd the dawn came.\n\n" * 4,
+        "AN OLD STORY: The Bell\n\nShe rowed.",
+        f"Dedication\n\n{'She rowed across the river. ' * 20}\n\n{CHAPTERS}",
+        f"{CHAPTERS}\n\nAcknowledgments\n\nShe nodded.\n\nChapter 3\n\nHe woke.",
+    ],
+    ids=["refrain", "title", "chapter called Dedication", "chapter called Acknowledgments"],
+)
+def test_story_that_resembles_other_matter_stays(text):
+    assert read_string(text, "a").omissions == ()

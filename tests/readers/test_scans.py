@@ -213,3 +213,61 @@ def test_every_letter_is_either_kept_or_recorded(texts):
     assert sorted(filter(str.isalnum, accounted)) == sorted(filter(str.isalnum, "".join(texts)))
     starts = [start for start, _ in reading.document.page_starts]
     assert starts == sorted(set(starts))
+
+
+def test_a_scan_is_told_by_its_content_and_a_typed_book_is_not_taken_for_one(write, typeset, story):
+    reading = read_book(write("bell.txt", "\n\n".join(typeset())))
+    assert (reading.about.source_format, reading.document.text.split()) == ("scan", story.split())
+    days = "\n\n".join(f"Day {n}\n\n{paragraph}" for n, paragraph in enumerate(story.split("\n\n")))
+    assert read_book(write("days.txt", days)).document.text == days
+
+
+@pytest.mark.parametrize(
+    ("foot", "kept"),
+    [
+        ("\n\n\n\nAgainst all my advice he took the boat and went.", "Against all my advice"),
+        (" piles*\n\n* I have never seen the river so high.'", "'I have never seen the river so high.'"),
+    ],
+    ids=["short block", "star for a mark"],
+)
+def test_story_at_the_foot_of_a_page_is_kept(write, typeset, foot, kept):
+    pages = typeset()
+    pages[next(n for n in range(2, len(pages)) if pages[n].endswith("."))] += foot
+    assert kept in read_book(write("bell_djvu.txt", "\n\n\n\n".join(pages))).document.text
+
+
+def test_a_scans_running_quotation_marks_are_left_out(write):
+    text = 'He rose from his chair at last. " The boat is\n'
+    text += '" gone, and the bell has gone with it, and the\n" oars too," said he.'
+    assert read_book(write("a_djvu.txt", text)).document.text.count('"') == 2
+
+
+def test_hathitrusts_download_is_the_same_book_as_its_pages(write, typeset):
+    pages = dict(enumerate(typeset(), 17))
+    header = "Title:  The ferry bell / by Anon\nAuthor:  Anon, A., 1862-1930.\nPublisher: Leeds, 1900.\n\n"
+    header += "Find this book online: https://hdl.handle.net/2027/uc2.123\n\n"
+    download = read_book(
+        write(
+            "a.txt",
+            header + "".join(f"## p. {n - 16} (#{n}) {'#' * 40}\n\n{p}\n\n" for n, p in pages.items()),
+        )
+    )
+    zipped = read_book(write("a.zip", {f"{n:08}.txt": page for n, page in pages.items()}))
+    assert download.document == zipped.document
+    about = download.about
+    assert (about.title, about.author, about.year, about.source_id) == (
+        "The ferry bell",
+        "Anon, A.",
+        1900,
+        "uc2.123",
+    )
+
+
+def test_an_internet_archive_item_is_one_book_with_its_metadata(write, typeset, tmp_path):
+    for name in ("x1.pdf", "x1.epub", "x1_hocr.html", "x1_hocr_searchtext.txt.gz", "x1_archive.torrent"):
+        write(f"x1/{name}", "She rowed.")
+    write("x1/x1_djvu.txt", "\n\n\n\n".join(typeset()))
+    fields = "<title>Bell</title><creator>Anon, A., 1782-1854</creator><date>1831</date><volume>2</volume>"
+    write("x1/x1_meta.xml", f"<metadata>{fields}</metadata>")
+    about = read_book(tmp_path / "x1").about
+    assert (about.title, about.author, about.year, about.volume) == ("Bell", "Anon, A.", 1831, "2")

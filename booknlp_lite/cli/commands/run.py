@@ -165,7 +165,7 @@ def _progress_bar(log: "Console") -> Iterator[Callable[["Progress"], None]]:
 
 
 def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
-    from booknlp_lite.collection.summary import doubted_casts, summarize
+    from booknlp_lite.collection.summary import doubted_casts, summarize, warnings_about
     from booknlp_lite.store import Snapshot
     from booknlp_lite.store.layout import PASSED_OVER
 
@@ -186,6 +186,11 @@ def _show_result(console: "Console", result: "RunResult", out: Path) -> None:
     lines += _settings_used(result)
     if n_duplicates := sum(tables.books["is_duplicate"].to_pylist()):
         lines.append(f"Duplicates, which measures leave out: {n_duplicates:,} (see books.is_duplicate).")
+    if warned := warnings_about(tables, book_ids):
+        lines.append(
+            f"Books with warnings, which measures of speech leave out: {len(warned):,} (see books.warnings)."
+        )
+        lines += (f"  {warning}" for warning in warned[:_SHOWN])
     if doubted := doubted_casts(tables, book_ids):
         lines.append(
             f"The main cast may be wrong in {', '.join(doubted)} (see books.cast_doubt). "

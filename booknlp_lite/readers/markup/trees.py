@@ -1,5 +1,7 @@
 """Parsing that reaches no other file and holds no more than the limits allow."""
 
+import re
+from html import escape
 from typing import TypeAlias
 
 from lxml import etree
@@ -10,6 +12,8 @@ Element: TypeAlias = etree._Element
 
 MAX_TAGS = 2_000_000  # Enough for a tag on each word of Clarissa.
 MAX_DEPTH = 256  # libxml2's own limit.
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)  # XHTML's, which HTML takes for a comment.
+_STYLE_TAG = re.compile(r"</?(?:font|span|b|i|u|em|strong|big|small|tt|nobr|a)(?:\s[^<>]*)?>", re.IGNORECASE)
 
 
 def parse_xml(text: str) -> Element:
@@ -25,6 +29,14 @@ def parse_xml(text: str) -> Element:
 
 def parse_html(text: str) -> list[Element]:
     """More than one root where the text goes on after `</html>`."""
+    text = _CDATA.sub(lambda section: escape(section[1], quote=False), text)
+    try:
+        return _parse_html(text)
+    except Refusal:  # A browser ends an unclosed `<font>` with its paragraph, where this parser nests them.
+        return _parse_html(_STYLE_TAG.sub("", text))
+
+
+def _parse_html(text: str) -> list[Element]:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)
     root = etree.fromstring(_within_limit(text), parser)
     _check_depth(parser)
@@ -38,6 +50,12 @@ def name_of(element: Element) -> str:
 
 def text_of(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def text_before(element: Element) -> str:
+    """Back to the nearest tag."""
+    previous = element.getprevious()
+    return (element.getparent().text if previous is None else previous.tail) or ""
 
 
 def _within_limit(text: str) -> bytes:

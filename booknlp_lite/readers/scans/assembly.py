@@ -10,7 +10,7 @@ from booknlp_lite.readers.reading import PARAGRAPH_BREAK, About, Omission, Readi
 from booknlp_lite.readers.scans.body import keep_body
 from booknlp_lite.readers.scans.mending import close_up, mend_words
 from booknlp_lite.readers.scans.page import Page, is_heading
-from booknlp_lite.readers.scans.words import ocr_quality
+from booknlp_lite.readers.words import ocr_quality
 
 _ENDS_SENTENCE = re.compile(r"[.!?:—][ \"”'’)]*$")
 _ENDS_SPEECH = re.compile(r"[.!?—] ?[\"”]$")

@@ -34,9 +34,20 @@ def keep_body(pages: list[Page]) -> None:
     for page in pages[end + 1 :]:
         page.leave_out("back matter")
     has_heads = sum(page.has_head for page in pages[start:end]) > (end - start) / 2
+    above = pages[start]
     for page in pages[start + 1 : end]:
-        if _is_plate(page, has_heads):
+        if _is_plate(page, has_heads and _may_be_caption(page, above)):
             page.leave_out("illustration")
+        above = page if page.lines else above
+
+
+def _may_be_caption(page: Page, above: Page) -> bool:
+    """A few lines of prose are the story's, unless they have a leaf of their own or split a sentence."""
+    if not _n_prose(page) and not re.search(r"[a-z][.!?][ \"”'’]*$", " ".join(page.lines)):
+        return True
+    runs_on = re.search(r"[a-z,-]$", page.lines[-1]) is not None and _n_prose(page) > 1
+    interrupts = bool(above.lines) and re.search(r"[a-z,-]$", above.lines[-1]) is not None
+    return not runs_on and (page.is_whole or (interrupts and page.lines[0][0] in '"“'))
 
 
 def _n_prose(page: Page) -> int:
@@ -129,13 +140,13 @@ def _ends_story(pages: list[Page], place: int) -> bool:
     )
 
 
-def _is_plate(page: Page, has_heads: bool) -> bool:
+def _is_plate(page: Page, may_be_caption: bool) -> bool:
     if page.has_head or _has_heading(page) or sum(map(len, page.lines)) > 250:
         return False
     text = " ".join(page.lines)
     if re.search(r"\b(?:[Pp]age|p\.) \d+\W*$|Frontispiece", text):
         return True
     # Where the story's pages have heads, a few words without one are a caption, whatever they say.
-    return (has_heads and not text[:1].islower() and not page.opens_chapter) or not re.search(
+    return (may_be_caption and not text[:1].islower() and not page.opens_chapter) or not re.search(
         r"\b[a-z]{2,}", text
     )

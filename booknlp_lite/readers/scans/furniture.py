@@ -131,6 +131,15 @@ def _strip_footnotes(page: Page) -> None:
         if note and re.search(
             rf"[a-z][.,;!?]?[\"”]?{re.escape(note[1])}(?!\S)", "\n".join(page.lines[:place])
         ):
-            if not re.search(r"[,!?] ?[\"”*']+ (?:said|cried|replied|asked)", " ".join(page.lines[place:])):
+            if not _is_speech(" ".join(page.lines[place:])):
                 page.leave_out("note", place)
             return
+
+
+def _is_speech(note: str) -> bool:
+    """It closes a quotation that it never opened, or runs on in the first person."""
+    first_mark = re.search(r"[\"“”‘]|(?<!\w)['’*]|['’](?!\w)", note[1:])
+    if first_mark and re.search(r"[,.!?;—] ?$", note[1 : first_mark.start() + 1]):
+        is_set_off = note[first_mark.start()] == " "
+        return not (is_set_off and re.match(r" ?[A-Z]", note[first_mark.end() + 1 :]))
+    return re.search(r"\b(?:I|you)\b", note) is not None and note[-1] not in ".!?)"

@@ -1,17 +1,21 @@
-"""A HathiTrust volume: a text file for each scan, in a zip or a folder, perhaps with JSON and METS."""
+"""A HathiTrust volume: a text file for each scan, in a zip or a folder, or all of them in one download."""
 
 import posixpath
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from booknlp_lite.readers import volumes
+from booknlp_lite.readers import catalogue, volumes
 from booknlp_lite.readers.files import Archive, Refusal, check_size, decode, read_bytes
+from booknlp_lite.readers.gutenberg import header_field
 from booknlp_lite.readers.markup.trees import parse_xml
-from booknlp_lite.readers.reading import Reading
+from booknlp_lite.readers.reading import About, Omission, Reading
 from booknlp_lite.readers.scans.assembly import assemble
 from booknlp_lite.readers.scans.furniture import strip_furniture
 from booknlp_lite.readers.scans.page import Page, check_length, lines_of
 from booknlp_lite.readers.scans.records import about_volume
+from booknlp_lite.readers.scans.signs import PAGE_BANNER
 
 _FRONT_LABELS = frozenset(("COVER", "FRONT_COVER", "TITLE", "COPYRIGHT", "TABLE_OF_CONTENTS", "PREFACE"))
 
@@ -25,6 +29,25 @@ def read_page_folder(path: Path, book_id: str) -> Reading:
     files = volumes.page_files(path)
     check_size(sum(file.stat().st_size for _, file in files))
     return _read_volume(((number, read_bytes(file)) for number, file in files), path, book_id)
+
+
+def read_download(text: str, book_id: str, name: str) -> Reading:
+    """What "Download as text" gives: a header, then each page under a banner with its scan's number."""
+    check_length(text)
+    header, *parts = PAGE_BANNER.split(text)
+    pages = [Page(int(number), lines_of(page)) for number, page in zip(parts[::2], parts[1::2], strict=True)]
+    strip_furniture(pages)
+    handle = re.search(r"hdl\.handle\.net/2027/(\S+)", header)
+    about = About(
+        title=catalogue.title_in(header_field("Title", header) or ""),
+        author=catalogue.author_in(header_field("Author", header) or ""),
+        year=catalogue.year_in(header_field("Publisher", header) or ""),
+        source_format="hathitrust",
+        source_id=handle[1] if handle else name,
+    )
+    reading = assemble(pages, book_id, about)
+    licence = [Omission(0, "licence", header.strip())] if header.strip() else []
+    return replace(reading, omissions=(*licence, *reading.omissions))
 
 
 def _read_volume(scans: Iterable[tuple[int, bytes]], path: Path, book_id: str) -> Reading:

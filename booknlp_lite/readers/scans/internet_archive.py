@@ -1,14 +1,16 @@
-"""The Internet Archive's `_djvu.txt`: a whole scan in one file, with only blank lines between its pages."""
+"""A whole scan in one file, such as the Internet Archive's `_djvu.txt`, with only gaps between its pages."""
 
 import re
 from bisect import bisect_left
+from itertools import pairwise
 from pathlib import Path
 
-from booknlp_lite.readers.reading import Reading
+from booknlp_lite.readers.reading import About, Reading
 from booknlp_lite.readers.scans.assembly import assemble
 from booknlp_lite.readers.scans.furniture import strip_furniture
 from booknlp_lite.readers.scans.page import Page, check_length, is_prose, lines_of
-from booknlp_lite.readers.scans.records import about_volume
+from booknlp_lite.readers.scans.records import about_djvu_text
+from booknlp_lite.readers.scans.signs import page_breaks
 
 # Now and then only one blank line comes before a head: capitals, with a number at one end.
 _GAP = re.compile(
@@ -17,12 +19,13 @@ _GAP = re.compile(
 _NEARBY = 4
 
 
-def read_djvu_text(text: str, path: Path, book_id: str) -> Reading:
+def read_whole_scan(text: str, path: Path, book_id: str, name: str) -> Reading:
     check_length(text)
-    pages = _split(text)
+    about = about_djvu_text(path) if name.endswith("_djvu") else About(source_format="scan", source_id=name)
+    pages = _split("\f".join(text[a:b] for a, b in pairwise([0, *page_breaks(text), len(text)])))
     strip_furniture(pages)
     _number(pages)
-    return assemble(pages, book_id, about_volume(path))
+    return assemble(pages, book_id, about)
 
 
 def _split(text: str) -> list[Page]:
@@ -34,7 +37,7 @@ def _split(text: str) -> list[Page]:
         if len(lines) == 1 and len(above) < 6 and not is_prose(lines[0]):
             above += [*lines, ""]
         elif lines:
-            pages.append(Page(0, above + lines))
+            pages.append(Page(0, above + lines, is_whole=False))
             above = []
     return [*pages, Page(0, above[:-1])] if above else pages
 

@@ -2,10 +2,12 @@
 
 import re
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+from booknlp_lite.book.document import Span
+from booknlp_lite.readers.running_marks import running_marks
 from booknlp_lite.readers.scans.page import Page, is_heading
-from booknlp_lite.readers.scans.words import WORD, Vocabulary
+from booknlp_lite.readers.words import WORD, Vocabulary
 
 _LAST_WORD = re.compile(r"\b([^\W\d_]+)( ?[-¬\u00ad\u2010])?$")
 _MISREADINGS = [
@@ -20,6 +22,7 @@ _MISREADINGS = [
 ]
 _LIGATURES = str.maketrans({"ſ": "s", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _SPACE_BEFORE_MARK = re.compile(r" (?=[;:?!,)”]|\.(?! ?[.\w]))|(?<=[(“‘]) ")
+_STAR_FOR_A_MARK = re.compile(r"\* ?[A-Z][^\"“”*]*?[,.!?—] ?([\"”'’])(?!\w)")
 _QUOTATION_MARK = re.compile(r"\"|(?<!\w)'|'(?!\w)")
 
 
@@ -27,6 +30,7 @@ def mend_words(pages: list[Page]) -> None:
     """A broken word goes whole to the line, and so the page, on which it starts."""
     for page in pages:
         page.lines = [_mend_line(line) for line in page.lines]
+    _strip_running_marks(pages)
     places = [(page.lines, n) for page in pages for n, line in enumerate(page.lines) if line]
     vocabulary = Vocabulary(lines[n] for lines, n in places)
     breaks = [
@@ -53,6 +57,15 @@ def mend_words(pages: list[Page]) -> None:
         lines[n] = WORD.sub(lambda word: corrected(word[0]), lines[n])
 
 
+def _strip_running_marks(pages: list[Page]) -> None:
+    lines = [line for page in pages for line in page.lines]
+    text = "\n".join(lines)
+    lengths = {start: end - start for start, end, _ in running_marks(text, Span(0, len(text)))}
+    starts = accumulate((len(line) + 1 for line in lines), initial=0)
+    for page in pages:
+        page.lines = [line[lengths.get(next(starts), 0) :] for line in page.lines]
+
+
 def _mend_line(line: str) -> str:
     for pattern, printed in _MISREADINGS:
         line = pattern.sub(printed, line)
@@ -68,8 +81,10 @@ def _halves(line: str, next_line: str) -> tuple[str, str, str] | None:
 
 
 def close_up(paragraph: str) -> str:
-    """Set marks against the words that they belong to. It only ever removes spaces."""
+    """Set marks against the words that they belong to. Only spaces are removed."""
     text = _SPACE_BEFORE_MARK.sub("", paragraph)
+    if misread := _STAR_FOR_A_MARK.match(text):
+        text = ("'" if misread[1] in "'’" else '"') + text[1:]
     is_open = {'"': False, "'": False}
     spaces = set()
     for found in _QUOTATION_MARK.finditer(text):

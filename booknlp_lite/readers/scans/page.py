@@ -21,6 +21,7 @@ class Page:
     left_out: list[tuple[str, str]] = field(default_factory=list)  # (reason, text)
     has_head: bool = False  # Whether it had a running head or a page number.
     is_labelled_front: bool = False  # By the volume's METS.
+    is_whole: bool = True  # False where only a gap parts it from the one before, as a gap on a page would.
     opens_chapter: bool = False  # Under a title with no number.
 
     def leave_out(self, reason: str, start: int = 0, end: int | None = None) -> None:

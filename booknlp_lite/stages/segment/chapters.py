@@ -28,8 +28,7 @@ def chapter_starts(document: Document, spans: Ints, starts_paragraph: Bools) -> 
         known = sorted({*known, *numbered})
     previous = None
     for place in sorted({*known, *titled_headings(paragraphs, known)}):
-        if not _is_one_heading(paragraphs, previous, place):
-            starts[paragraphs[place].start_token] = True
+        starts[paragraphs[place].start_token] = not _is_one_heading(paragraphs, previous, place)
         previous = place
     return starts
 
@@ -41,7 +40,7 @@ def _is_one_heading(paragraphs: list[Paragraph], previous: int | None, place: in
     above, below = paragraphs[previous].numbering, paragraphs[place].numbering
     if place - previous >= _MOST_LINES or (above and below and above.word == below.word):
         return False
-    between = paragraphs[previous + 1 : place]
+    between = paragraphs[previous + bool(above) : place]
     # A part's title can be a sentence, or an epigraph can follow it.
     is_part = above and below and below.number == 1 and len(between) < 3 and all(p.line for p in between)
     return bool(is_part) or not any(paragraph.is_prose for paragraph in between)

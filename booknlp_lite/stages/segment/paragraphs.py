@@ -44,11 +44,15 @@ def paragraphs_of(text: str, spans: Ints, starts: Bools) -> list[Paragraph]:
     for first, stop in pairwise([*np.flatnonzero(starts).tolist(), len(spans)]):
         start, end = spans.item(first, 0), spans.item(stop - 1, 1)
         line = without_ornaments(text[start:end]) if stop - first <= _LONGEST_HEADING else ""
-        above = text[previous_end:start].replace("_", "")
-        n_breaks = len((above[len(above.rstrip()) :] + ".").splitlines()) - 1
+        gaps = _BREAK.findall(text, previous_end, start)  # What is left out can stand between two.
+        n_breaks = max(map(_count_breaks, gaps), default=0)
         paragraphs.append(Paragraph(first, stop, line, text[end - 1], n_breaks))
         previous_end = end
     return paragraphs
+
+
+def _count_breaks(gap: str) -> int:
+    return len((gap + ".").splitlines()) - 1
 
 
 def paragraph_starts(text: str, spans: Ints) -> Bools:
@@ -59,7 +63,7 @@ def paragraph_starts(text: str, spans: Ints) -> Bools:
     if not breaks or not len(spans):
         return starts
     at = np.array([start for start, _ in breaks])
-    is_blank = np.array([len((gap + ".").splitlines()) > 2 or "\u2029" in gap for _, gap in breaks])
+    is_blank = np.array([_count_breaks(gap) > 1 or "\u2029" in gap for _, gap in breaks])
     is_indented = np.array([gap[-1] in " \t" for _, gap in breaks])
     widths = np.diff(at, prepend=0)
     following = np.searchsorted(spans[:, 0], at)

@@ -16,7 +16,7 @@ _SUBJECTS = word_set("i he she we they")
 _DETERMINERS = word_set("the a an his her my our their")
 _NOT_NAMES = word_set("and but so then as when if who which that what it you nothing no yes")
 # Most of the other verbs also have other senses: "He returned, and sat down."
-_PLAIN_VERBS = word_set("said says asked asks cried cries replied replies answered exclaimed quoth whispered")
+PLAIN_VERBS = word_set("said says asked asks cried cries replied replies answered exclaimed quoth whispered")
 _AFTER_A_TAG = re.compile(r"[,.;:)]|\w+ly|to|again|at|with|in|and|$")
 
 
@@ -93,13 +93,13 @@ def _tag_at(words: list[str], verb: int) -> tuple[int, int, tuple[int, int]] | N
         if (
             is_inverted
             and _AFTER_A_TAG.fullmatch(after)
-            and (words[verb] in _PLAIN_VERBS or words[verb - 1] != ",")
+            and (words[verb] in PLAIN_VERBS or words[verb - 1] != ",")
         ):
             return verb, verb + 1 + n, (verb + 1, verb + 1 + n)
     after = words[verb + 1] if verb + 1 < len(words) else ""
     for n in (3, 2, 1):
         if n <= verb and _is_subject(words[verb - n : verb], n) and _AFTER_A_TAG.fullmatch(after):
-            is_plain = words[verb] in _PLAIN_VERBS or (after == "." and words[verb - n - 1] in "?!")
+            is_plain = words[verb] in PLAIN_VERBS or (after == "." and words[verb - n - 1] in "?!")
             return (verb - n, verb + 1, (verb - n, verb)) if is_plain else None
     return None
 
