@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -135,13 +135,18 @@ def save_figure(figure: Figure, path: str | Path) -> bytes:
     return drawn.getvalue()
 
 
-def publish(figure: Figure, folder: Path, name: str) -> str:
-    """Save as SVG and PNG, and return the SVG for a page to hold, where its links work."""
-    svg = save_figure(figure, folder / f"{name}.svg").decode()
-    save_figure(figure, folder / f"{name}.png")
+class Published(NamedTuple):
+    inline: str  # SVG for a page to hold, where its links work.
+    files: dict[str, bytes]  # By suffix.
+
+
+def publish(figure: Figure, folder: Path, name: str) -> Published:
+    """Save as SVG and PNG."""
+    files = {kind: save_figure(figure, folder / f"{name}.{kind}") for kind in ("svg", "png")}
+    svg = files["svg"].decode()
     svg = re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
     # Ids must differ between the figures of one page. Matplotlib escapes `<` and `>` in text.
-    return re.sub(r"<[^>]*>", lambda tag: _within_page(tag[0], name), svg)
+    return Published(re.sub(r"<[^>]*>", lambda tag: _within_page(tag[0], name), svg), files)
 
 
 def _within_page(tag: str, name: str) -> str:

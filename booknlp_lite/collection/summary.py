@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from booknlp_lite.book.schema import ROLES
 from booknlp_lite.store import Snapshot
 
-_DOUBTFUL, _MOST_DOUBTED = 0.5, 5
+DOUBTFUL_CAST_ABOVE, _MOST_DOUBTED = 0.5, 5
 
 
 class BookSummary(NamedTuple):
@@ -24,7 +24,9 @@ class BookSummary(NamedTuple):
 def doubted_casts(tables: Snapshot, book_ids: Sequence[str]) -> list[str]:
     """The few of these books whose main casts are likeliest to be wrong, worst first."""
     books = tables.table("books", book_ids=book_ids, columns=["book_id", "cast_doubt"])
-    doubted = books.filter(pc.greater(books["cast_doubt"], _DOUBTFUL)).sort_by([("cast_doubt", "descending")])
+    doubted = books.filter(pc.greater(books["cast_doubt"], DOUBTFUL_CAST_ABOVE)).sort_by(
+        [("cast_doubt", "descending")]
+    )
     return doubted["book_id"][:_MOST_DOUBTED].to_pylist()
 
 

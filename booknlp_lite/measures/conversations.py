@@ -1,6 +1,7 @@
 """Conversation blocks, after Sims and Bamman (2020)."""
 
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -36,3 +37,25 @@ def find_conversations(book: BookTables) -> list[Conversation]:
         present = {*who[low:high].tolist(), *speakers[start:end].tolist()} - {-1}
         conversations.append(Conversation(range(start, end), frozenset(present)))
     return conversations
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A stretch of a conversation in which two characters speak in turn, with no one between."""
+
+    quote_ids: range
+    pair: tuple[int, int]  # In order of id.
+    n_replies: int
+
+
+def find_exchanges(book: BookTables) -> list[Exchange]:
+    """In reading order. A turn that answers one person and is answered by another is in two."""
+    speakers, exchanges = book.quotes["speaker_id"].fillna(-1).astype(int).tolist(), []
+    for conversation in find_conversations(book):
+        turns = [(who, list(ids)) for who, ids in groupby(conversation.quote_ids, speakers.__getitem__)]
+        replies = [((min(a, b), max(a, b)), said[0], reply[-1]) for (a, said), (b, reply) in pairwise(turns)]
+        for pair, run in groupby(replies, lambda reply: reply[0]):
+            if pair[0] >= 0:
+                _, firsts, lasts = zip(*run, strict=True)
+                exchanges.append(Exchange(range(firsts[0], lasts[-1] + 1), pair, len(firsts)))
+    return exchanges

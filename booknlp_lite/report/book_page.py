@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from booknlp_lite.book.schema import ROLES
+from booknlp_lite.collection.summary import DOUBTFUL_CAST_ABOVE
 from booknlp_lite.figures import publish
 from booknlp_lite.measures.gender import counted_characters
 from booknlp_lite.report.book_figures import event_curve, network, presence
 from booknlp_lite.report.pages import PAGE, write_page
 from booknlp_lite.report.reader import reader_data
-from booknlp_lite.report.story import DOUBTFUL_BELOW, read_story
+from booknlp_lite.report.story import DOUBTFUL_BELOW, is_doubtful, read_story
 from booknlp_lite.report.storyline import storyline
 from booknlp_lite.store import Snapshot
 
@@ -22,7 +23,11 @@ _TYPICAL_WORDS = 4
 
 
 def typical_words(attributes: pd.DataFrame) -> dict[int, dict[str, list[tuple[str, int]]]]:
-    """By character and role: the (lemma, count)s that most exceed the cast's rate, by Poisson deviance."""
+    """By character and role: the (lemma, count)s that most exceed the cast's rate, by Poisson deviance.
+
+    Doubtful rows do not count, since one wrong chain of pronouns can give someone another's words.
+    """
+    attributes = attributes[~is_doubtful(attributes["confidence"])]
     counts = attributes.groupby(["character_id", "role", "lemma"]).size().rename("n").reset_index()
 
     def total(*keys: str) -> pd.Series:
@@ -45,23 +50,28 @@ def write_book_page(snapshot: Snapshot, book_id: str, folder: Path) -> None:
     story = read_story(snapshot, book_id, book["n_tokens"])
     cast, quotes = snapshot.table("characters", book_ids=[book_id]), story.tables.quotes
     with duckdb.connect() as sql:
-        counted = sql.from_arrow(cast).filter(counted_characters(unnamed=False, narrator=False)).df()
-    amounts = counted[[f"n_{role}" for role in ROLES]].sum(axis=1).groupby(counted["gender"]).sum()
+        counted = sql.from_arrow(cast).filter(counted_characters(unnamed=False, narrator=True)).df()
     drawn = {name: draw(story) for name, draw in FIGURES.items()}
     reader = reader_data(story, dict(zip(counted["character_id"], counted["gender"], strict=True)))
-    write_page(
-        folder / PAGE,
-        "book.html",
-        ["lists.js", "reader.js"] if reader else ["lists.js"],
-        book=book,
-        cast=cast.to_pylist(),
-        typical=typical_words(story.attributes),
-        n_for_women=int(amounts.get("she", 0)),
-        n_for_men=int(amounts.get("he", 0)),
-        n_quotes=len(quotes),
-        n_doubtful=int((quotes["confidence"].fillna(0).astype(float).round(6) < DOUBTFUL_BELOW).sum()),
-        doubtful_below=DOUBTFUL_BELOW,
-        figures={name: publish(figure, folder, name) for name, figure in drawn.items() if figure},
-        reader=reader,
-        link=story.link,
-    )
+    values = {
+        "book": book,
+        "has_doubtful_cast": (book["cast_doubt"] or 0) > DOUBTFUL_CAST_ABOVE,
+        "cast": cast.to_pylist(),
+        "typical": typical_words(story.attributes),
+        "attention": _attention(counted[~counted["is_narrator"]]),
+        "attention_with_narrator": _attention(counted),
+        "n_quotes": len(quotes),
+        "n_doubtful": int(is_doubtful(quotes["confidence"].fillna(0)).sum()),
+        "doubtful_below": DOUBTFUL_BELOW,
+        "figures": {name: publish(figure, folder, name) for name, figure in drawn.items() if figure},
+        "reader": reader,
+        "link": story.link,
+    }
+    write_page(folder / PAGE, "book.html", ["book.js", "reader.js", "passages.js"] if reader else [], values)
+
+
+def _attention(cast: pd.DataFrame) -> dict[str, int]:
+    """The words that characterize women (`she`) and men (`he`), and both (`n`)."""
+    words = cast[[f"n_{role}" for role in ROLES]].sum(axis=1)
+    by_gender = {gender: int(words[cast["gender"] == gender].sum()) for gender in ("she", "he")}
+    return by_gender | {"n": sum(by_gender.values())}

@@ -4,23 +4,32 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from booknlp_lite.figures import draw_band, new_figure, publish, styled
+from booknlp_lite.collection.summary import DOUBTFUL_CAST_ABOVE
+from booknlp_lite.figures import (
+    BAND_KEY,
+    add_caption,
+    draw_band,
+    draw_dots,
+    new_figure,
+    publish,
+    styled,
+    year_axis,
+)
 from booknlp_lite.measures import Result, measure_events, measure_gender
+from booknlp_lite.measures.names import WITH_NARRATOR, name_of
 from booknlp_lite.report.pages import FIGURES_FOLDER, PAGE, book_folder, records, write_page
 from booknlp_lite.store import Snapshot
 
-FIGURES = {
-    "attention": ("attention", "Women’s share of characterization"),
-    "events": ("event_ratio", "Events per token"),
-}
+FIGURES = {"attention": "attention", "events": "event_ratio"}  # The measure that each draws.
 _AUTHORS = {"woman": "Books by women", "man": "Books by men", "other": "Books by authors of other genders"}
 _EVERYONE = "All books"
+_STYLES = {_AUTHORS["woman"]: 1, _AUTHORS["man"]: 0, _AUTHORS["other"]: 2, _EVERYONE: 3}
 _PERIODS, _WORKS_PER_PERIOD = (1, 5, 10, 20, 50), 15
+_WORST_CASTS = 5
 _DRAWS = 2_000  # Enough for a band that is only looked at.
 
 
@@ -33,6 +42,8 @@ class Overview:
     where: str | None = None
     models: list[dict[str, Any]] = field(default_factory=list)
     notes: tuple[str, ...] = ()
+    captions: dict[str, str] = field(default_factory=dict)  # By measure.
+    narrators_matter: bool = False
     is_mixed: bool = False  # Whether pooled figures are withheld, as the books' models differ.
 
 
@@ -40,7 +51,7 @@ def measure_overview(
     snapshot: Snapshot, *, where: str | None, period: int | None, pool_models: bool
 ) -> Overview:
     if not len(snapshot.books):
-        return Overview(books=pd.DataFrame(columns=["book_id", "work_id"]))
+        return Overview(books=pd.DataFrame(columns=["book_id", "work_id", "point_of_view", "cast_doubt"]))
 
     def measured(*by: str, years: int = 1) -> tuple[Result, Result]:
         scope: dict[str, Any] = {"by": by, "where": where, "period": years, "n_draws": _DRAWS}
@@ -51,6 +62,8 @@ def measure_overview(
 
     gender, events = measured()
     books = gender.books.join(events.books[["n_tokens", "n_events", "event_ratio"]])
+    about = snapshot.books.select(["book_id", "volume", "point_of_view", "cast_doubt"]).to_pandas()
+    books = books.merge(about, "left", "book_id")
     models = gender.provenance["models"]
     is_mixed = len({model["model_hash"] for model in models}) > 1 or len(gender.provenance["code_hashes"]) > 1
     if is_mixed and not pool_models:
@@ -82,15 +95,17 @@ def measure_overview(
         where=where,
         models=models,
         notes=tuple(dict.fromkeys(gender.notes + events.notes)),
+        captions={"attention": gender.recipe.caption, "event_ratio": events.recipe.caption},
+        narrators_matter=f"attention{WITH_NARRATOR}" in gender.recipe.shown,
     )
 
 
 @styled()
-def over_years(overview: Overview, measure: str, title: str) -> Figure | None:
+def over_years(overview: Overview, measure: str) -> Figure | None:
     if overview.by_period is None:
         return None
-    rows = overview.by_period[overview.by_period["measure"] == measure].dropna(subset="value")
-    if rows.empty:
+    rows = overview.by_period.dropna(subset="value")
+    if not (rows["measure"] == measure).any():
         return None
     # A point stands at its books' mean year: the last period may hold books from its first year only.
     years = overview.books["year"].dropna()
@@ -99,58 +114,52 @@ def over_years(overview: Overview, measure: str, title: str) -> Figure | None:
     )
     if overview.books["author_gender"].notna().all():
         rows = rows[rows["authors"] != _EVERYONE]  # The other lines then show every book.
-    figure = new_figure(2.9)
-    axes = figure.subplots()
-    # Rasterized, or a large collection's dots would make an SVG of many megabytes.
-    dots = overview.books[["year", measure]].dropna().to_numpy(float).T
-    alpha = float(np.clip(30 / np.sqrt(dots.shape[1] + 1), 0.03, 0.6))
-    axes.scatter(
-        dots[0],
-        dots[1],
-        s=5,
-        c="0.6",
-        alpha=alpha,
-        linewidths=0,
-        label="One book",
-        rasterized=dots.shape[1] > 2_000,
-    )
-    for index, authors in (
-        (1, _AUTHORS["woman"]),
-        (0, _AUTHORS["man"]),
-        (2, _AUTHORS["other"]),
-        (3, _EVERYONE),
-    ):
-        if len(line := rows[rows["authors"] == authors]):
-            draw_band(axes, line, "middle", authors, index)
-    axes.set(xlabel="Year", ylabel=title, ylim=(0, None))
+    shown = [measure] + [measure + WITH_NARRATOR] * (measure == "attention" and overview.narrators_matter)
+    figure = new_figure(3.4)
+    panels = figure.subplots(1, len(shown), sharex=True, sharey=True, squeeze=False)[0]
+    for name, axes in zip(shown, panels, strict=True):
+        dots = overview.books[["year", name]].dropna()
+        draw_dots(axes, dots["year"], dots[name], color="0.5", marker="o", name="One book")
+        for authors, index in _STYLES.items():
+            if len(line := rows[(rows["authors"] == authors) & (rows["measure"] == name)]):
+                draw_band(axes, line, "middle", authors, index)
+        axes.set(xlabel="Year", title=name_of(name))
+        year_axis(axes)
+    axes = panels[0]
+    axes.set_ylim(0, None)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if np.ptp(axes.get_xlim()) < 10 or np.ptp(dots[0]) == 0:
-        axes.set_xlim(rows["middle"].mean() - 15, rows["middle"].mean() + 15)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    figure.legend(loc="outside upper center", ncols=4)
+    if years.max() - years.min() < 10:
+        axes.set_xlim(years.mean() - 15, years.mean() + 15)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    points = "is one year" if overview.period == 1 else f"pools {overview.period} years"
+    add_caption(figure, f"{overview.captions[measure]} Each point {points}. {BAND_KEY}")
     return figure
 
 
 def write_overview(snapshot: Snapshot, overview: Overview, with_pages: list[str], folder: Path) -> None:
-    drawn = {name: over_years(overview, *about) for name, about in FIGURES.items()}
+    drawn = {name: over_years(overview, measure) for name, measure in FIGURES.items()}
     books = snapshot.books.select(["book_id", "work_id", "title", "is_duplicate"]).to_pandas()
     of_these = books["work_id"].isin(overview.books["work_id"]) & books["is_duplicate"]
-    warnings, shown = (
-        snapshot.books.select(["book_id", "warnings"]).to_pylist(),
-        set(overview.books["book_id"]),
+    doubts = overview.books.dropna(subset="cast_doubt").sort_values(
+        "cast_doubt", ascending=False, kind="stable"
     )
-    write_page(
-        folder / PAGE,
-        "collection.html",
-        ["lists.js"],
-        name=snapshot.out.name,
-        overview=overview,
-        overall=[] if overview.overall is None else records(overview.overall),
-        books=records(overview.books),
-        copies=records(books[of_these & ~books["book_id"].isin(overview.books["book_id"])]),
-        warned=[row for row in warnings if row["warnings"] and row["book_id"] in shown],
-        failures=snapshot.table("failures").to_pylist(),
-        pages={book_id: f"{book_folder(book_id)}/{PAGE}" for book_id in with_pages},
-        has_text=not snapshot.is_text_free,
-        figures={name: publish(f, folder / FIGURES_FOLDER, name) for name, f in drawn.items() if f},
-    )
+    warnings = snapshot.books.select(["book_id", "warnings"]).to_pylist()
+    shown = set(overview.books["book_id"])
+    values = {
+        "name": snapshot.out.name,
+        "overview": overview,
+        "overall": [] if overview.overall is None else records(overview.overall),
+        "books": records(overview.books),
+        "told": overview.books["point_of_view"].value_counts().to_dict(),
+        "worst_casts": records(doubts.head(_WORST_CASTS)),
+        "n_rated_casts": len(doubts),
+        "n_doubtful_casts": int((doubts["cast_doubt"] > DOUBTFUL_CAST_ABOVE).sum()),
+        "doubtful_above": DOUBTFUL_CAST_ABOVE,
+        "copies": records(books[of_these & ~books["book_id"].isin(overview.books["book_id"])]),
+        "warned": [row for row in warnings if row["warnings"] and row["book_id"] in shown],
+        "failures": snapshot.table("failures").to_pylist(),
+        "pages": {book_id: f"{book_folder(book_id)}/{PAGE}" for book_id in with_pages},
+        "has_text": not snapshot.is_text_free,
+        "figures": {name: publish(f, folder / FIGURES_FOLDER, name) for name, f in drawn.items() if f},
+    }
+    write_page(folder / PAGE, "collection.html", [], values)

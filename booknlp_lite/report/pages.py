@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,9 +14,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from booknlp_lite import __version__
 from booknlp_lite.files.atomic import replacing
+from booknlp_lite.measures.names import name_of
 from booknlp_lite.report.story import passages_link
 
 BOOKS_FOLDER, FIGURES_FOLDER, PAGE = "pages", "figures", "index.html"
+_POINTS_OF_VIEW = {"first": "first person", "third": "third person", "letters": "letters", "mixed": "mixed"}
 
 
 def book_folder(book_id: str) -> str:
@@ -39,15 +42,19 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals |= {"version": __version__, "passages_link": passages_link}
+    environment.globals |= {"version": __version__, "passages_link": passages_link, "name_of": name_of}
+    environment.globals["points_of_view"] = _POINTS_OF_VIEW
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     environment.filters["thousands"] = "{:,}".format
     environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
     return environment
 
 
-def write_page(path: Path, template: str, scripts: list[str], **values: Any) -> None:
+def write_page(path: Path, template: str, scripts: list[str], values: Mapping[str, Any]) -> None:
+    """`scripts` are those that this page has and others lack."""
     assets = files(__package__) / "templates"
-    script = "\n".join((assets / name).read_text("utf-8") for name in scripts)
+    names = ["address.js", "keys.js", "lists.js", *scripts]
+    script = "\n".join((assets / name).read_text("utf-8") for name in names) + "start();\n"
     # The page's policy lets this one script run and no other.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = _environment().get_template(template).stream(script=script, script_digest=digest, **values)

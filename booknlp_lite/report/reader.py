@@ -1,21 +1,17 @@
 """What the reader in a book's page shows. Places are token ids, so no offset has to suit JavaScript."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from booknlp_lite.figures import label
-from booknlp_lite.report.story import DOUBTFUL_BELOW, Story
-
-_SECTION_TOKENS = 12_000  # A longer chapter, or a book without headings, is shown in parts.
-_HEADING_TOKENS = 20
+from booknlp_lite.report.sections import sections
+from booknlp_lite.report.story import DOUBTFUL_BELOW, Scene, Story
 
 
 def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] | None:
-    """`counted_as` is the gender of each character who counts towards attention. None without the text."""
+    """`counted_as` has the gender of each who counts in the shares, narrators too. None without the text."""
     tokens, text = story.tables.tokens, story.text
     if text is None or tokens.empty:
         return None
@@ -24,24 +20,25 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
     words = [word + space for word, space in zip(tokens["word"].tolist(), spaces, strict=True)]
     paragraphs = _starts(tokens["paragraph_id"])
     cast, mentions, quotes = story.tables.characters, story.tables.mentions, story.tables.quotes
-    # A word is as surely someone's as the mention through which it is theirs.
-    attributes = story.attributes.merge(mentions[["mention_id", "confidence"]], "left", "mention_id")
+    people = [
+        {"name": name, "counted_as": counted_as.get(who), "is_narrator": is_narrator, "is_listed": True}
+        for who, name, is_narrator in cast[["character_id", "name", "is_narrator"]].itertuples(index=False)
+    ]
     return {
         "words": words,
         "paragraphs": paragraphs,
-        "sections": _sections(words, paragraphs, _starts(tokens["chapter_id"])),
+        "sections": sections(words, paragraphs, _starts(tokens["chapter_id"])),
         "doubtful_below": DOUBTFUL_BELOW,
-        "cast": [{"name": name, "counted_as": counted_as.get(i)} for i, name in enumerate(cast["name"])],
+        "cast": people,
         "layers": {
             "mentions": _layer(mentions.dropna(subset="character_id"), ["character_id"], "confidence"),
             "quotes": _layer(quotes, ["speaker_id"], "confidence", "n_words"),
             "events": _layer(story.events, ["agent_id", "patient_id"]),
-            "attributes": _layer(attributes, ["character_id"], "confidence", "role", "lemma", "is_negated"),
-            "conversations": {
-                "start": [scene.start_token for scene in story.scenes],
-                "end": [scene.end_token for scene in story.scenes],
-                "who": [sorted(scene.present) for scene in story.scenes],
-            },
+            "attributes": _layer(
+                story.attributes, ["character_id"], "confidence", "role", "lemma", "is_negated"
+            ),
+            "conversations": _scenes(story.scenes),
+            "exchanges": _scenes(story.exchanges) | {"n_replies": [e.n_replies for e in story.exchanges]},
         },
     }
 
@@ -50,19 +47,12 @@ def _starts(ids: pd.Series) -> list[int]:
     return np.flatnonzero(ids.diff() != 0).tolist()
 
 
-def _sections(words: list[str], paragraphs: list[int], chapters: list[int]) -> list[dict[str, Any]]:
-    """Each is named by its chapter's first paragraph, which is the heading where there is one."""
-    sections: list[dict[str, Any]] = []
-    chapter_starts, heading, part = set(chapters), "", 1
-    for start, end in pairwise([*paragraphs, len(words)]):
-        if start in chapter_starts:
-            heading, part = label("".join(words[start : min(end, start + _HEADING_TOKENS)]), 48), 1
-            sections.append({"start": start, "title": heading})
-        elif start - sections[-1]["start"] >= _SECTION_TOKENS:
-            part += 1
-            sections.append({"start": start, "title": f"{heading} (part {part})"})
-        sections[-1]["end"] = end
-    return sections
+def _scenes(scenes: list[Scene]) -> dict[str, list[Any]]:
+    return {
+        "start": [scene.start_token for scene in scenes],
+        "end": [scene.end_token for scene in scenes],
+        "who": [sorted(scene.present) for scene in scenes],
+    }
 
 
 def _layer(rows: pd.DataFrame, who: list[str], *others: str) -> dict[str, list[Any]]:

@@ -8,27 +8,29 @@ import numpy as np
 import pandas as pd
 
 from booknlp_lite.measures.book_tables import BookTables
-from booknlp_lite.measures.conversations import find_conversations
+from booknlp_lite.measures.conversations import find_conversations, find_exchanges
 from booknlp_lite.store import Snapshot
 
-DOUBTFUL_BELOW = 0.7
+DOUBTFUL_BELOW = 0.7  # An attribution's `confidence`.
 _TOKENS = ["start_char", "end_char", "sentence_id", "paragraph_id", "chapter_id", "word"]
 
 
 class Scene(NamedTuple):
-    """A conversation, placed in the book."""
+    """A conversation or an exchange, placed in the book."""
 
     start_token: int
     end_token: int
     present: frozenset[int]
+    n_replies: int = 0  # Of an exchange.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Story:
     tables: BookTables
-    attributes: pd.DataFrame
+    attributes: pd.DataFrame  # With the `confidence` of the mention through which each word is theirs.
     events: pd.DataFrame
     scenes: list[Scene]
+    exchanges: list[Scene]
     text: str | None  # None for text-free tables, which also have no tokens and so no scenes.
     n_tokens: int
 
@@ -41,8 +43,12 @@ class Story:
         return None if self.text is None else passages_link(kind, **conditions)
 
 
+def is_doubtful(confidence: pd.Series) -> pd.Series:
+    return confidence.astype(float).round(6) < DOUBTFUL_BELOW  # 0.7 in 32 bits is a little less.
+
+
 def passages_link(kind: str, **conditions: object) -> str:
-    """The address, within a book's page, of the passages behind a number. `reader.js` reads it."""
+    """The address, within a book's page, of the passages behind a number. `passages.js` reads it."""
     return f"#passages?{urlencode({'kind': kind, **conditions})}"
 
 
@@ -60,11 +66,18 @@ def read_story(snapshot: Snapshot, book_id: str, n_tokens: int) -> Story:
     )
     starts, ends = tables.quotes["start_token"].tolist(), tables.quotes["end_token"].tolist()
     talks = find_conversations(tables) if has_text else []
+    exchanges = find_exchanges(tables) if has_text else []
     return Story(
         tables=tables,
-        attributes=read("attributes"),
+        attributes=read("attributes").merge(
+            tables.mentions[["mention_id", "confidence"]], "left", "mention_id"
+        ),
         events=read("events"),
         scenes=[Scene(starts[t.quote_ids[0]], ends[t.quote_ids[-1]], t.participants) for t in talks],
+        exchanges=[
+            Scene(starts[e.quote_ids[0]], ends[e.quote_ids[-1]], frozenset(e.pair), e.n_replies)
+            for e in exchanges
+        ],
         text=snapshot.document(book_id).text if has_text else None,
         n_tokens=n_tokens,
     )

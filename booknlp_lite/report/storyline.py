@@ -73,7 +73,7 @@ def storyline(story: Story) -> Figure | None:
                 span = {"from": scene.start_token, "to": scene.start_token + 1}
                 corner = (middle - reach, min(height[person] for person in members) - 0.6)
                 box = Rectangle(corner, 2 * reach, len(members) + 0.2, color="0.87", linewidth=0)
-                box.set_url(story.link("conversations", **span))
+                box.set_url(story.link("conversations", who=",".join(map(str, members)), **span))
                 axes.add_patch(box)
     x = np.linspace(0, 1, 24 * len(stops) + 1)
     progress = np.interp(x, middles, np.arange(len(stops)))  # In stops, with fractions between them.

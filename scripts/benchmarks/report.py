@@ -103,13 +103,15 @@ def _characters(rows: Rows, cast: Mapping[str, str]) -> list[dict[str, Any]]:
 
 def write_rows(out: Path, book_id: str, text: str, rows: Rows, *, model: str = "toy", **about: Any) -> None:
     """A column that the rows leave out holds null, or else zero, false or nothing."""
+    findings = {name: str(about.pop(name, None) or "") for name in ("point_of_view", "cast_doubt")}
     batches = []
     for name, table in TABLES.items():
         values = {}
         for column in table.columns:
             blank = None if column.nullable else {pa.string(): "", pa.bool_(): False}.get(column.type, 0)
             values[column.name] = [row.get(column.name, blank) for row in rows[name]]
-        batches.append((name, table.rows(book_id, values)))
+        batch = table.rows(book_id, values)
+        batches.append((name, batch.replace_schema_metadata(findings) if name == "characters" else batch))
     reading = Reading(document=Document(book_id=book_id, text=text), about=About(**about))
     store.write_book(out, reading, batches, model=model, model_hash=model, fingerprint=book_id)
 

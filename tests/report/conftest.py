@@ -24,6 +24,7 @@ CHAPTER II
 “Is it <b>you</b></script>?” Ada called. Cora knocked.
 """
 CAST = {"Ada": "she", "Ben": "he", "Cora": "she"}
+TALKERS = ["Ada"] * 20 + ["Ben", "Ada", "Cora", "Dan", "Cora", "Dan"]
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +77,50 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium, args=quiet)
 
 
+@pytest.fixture(scope="session")
+def novel(tmp_path_factory):
+    """The report on a long book in two volumes, which has a narrator and a doubtful cast, and on others."""
+    out = tmp_path_factory.mktemp("novel") / "out"
+    filler = "The rain fell on the roofs and ran down to the river. " * 12
+
+    def chapter(volume, number):
+        talk = [
+            f"“It is day {number}{turn} of {volume},” {name} answered." for turn, name in enumerate(TALKERS)
+        ]
+        return [f"CHAPTER {number}", *[f"{filler}Ada waited."] * 6, filler + "\n\n".join(talk), *[filler] * 6]
+
+    paragraphs = [p for v in ("I", "II") for p in (f"CHAPTER VOLUME {v}", *chapter(v, 1), *chapter(v, 2))]
+    text = "\n\n".join(paragraphs)
+    rows = toy_rows(text, {"Ada": "she", "Ben": "he", "Cora": "she", "Dan": "he"})
+    rows["characters"][1]["is_narrator"] = True
+    for token in rows["tokens"]:  # The toy rules begin a chapter only at that word.
+        token["word"] = "" if text.startswith("CHAPTER VOLUME", token["start_char"]) else token["word"]
+    about = {"title": "Ada's Adventures in Wonderland", "author": "Carroll, Lewis", "author_gender": "man"}
+    write_rows(out, "novel", text, rows, year=1865, **about)
+    for i in range(30):
+        about = {"title": f"Romance {i}", "author": "Brontë, Anne", "author_gender": "woman"}
+        text = "".join(f"Ada {i}{k}ed. " for k in range(1 + i % 4)) + f"Ben {i}ed."
+        write_toy_book(out, f"other{i:02}", text, year=1840 + i, **about)
+    store.settle(out)
+    return write_report(out, out.with_name("pages"), book_ids=["novel", "other29"])
+
+
+@pytest.fixture
+def click():
+    """A step is done when the page has heard that the address changed."""
+
+    def click(page, target):
+        page.evaluate(
+            "() => { window.heard = new Promise((done) => addEventListener('hashchange', () => done())) }"
+        )
+        target() if callable(target) else (
+            page.locator(target) if isinstance(target, str) else target
+        ).click()
+        page.evaluate("heard")
+
+    return click
+
+
 @pytest.fixture
 def visit(browser):
     """Open a page. The test fails if it logs an error, obeys a book's markup or fetches anything."""
@@ -84,7 +129,8 @@ def visit(browser):
     page.on("console", lambda message: faults.append(message.text))
     page.on("request", lambda request: request.resource_type == "document" or faults.append(request.url))
 
-    def visit(path, address=""):
+    def visit(path, address="", width=1280):
+        page.set_viewport_size({"width": width, "height": 720})
         page.goto(path.as_uri() + address)
         return page
 

@@ -6,13 +6,15 @@ from typer.testing import CliRunner
 from booknlp_lite import store
 from booknlp_lite.cli import app
 from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.figures import publish
 from booknlp_lite.report import write_report
+from booknlp_lite.report.book_figures import network
 from booknlp_lite.report.book_page import typical_words
 from booknlp_lite.report.pages import book_folder
-from booknlp_lite.report.reader import _sections
-from booknlp_lite.report.story import Scene
+from booknlp_lite.report.sections import sections
+from booknlp_lite.report.story import Scene, read_story
 from booknlp_lite.report.storyline import companies, heights
-from scripts.benchmarks.report import write_toy_book
+from scripts.benchmarks.report import toy_rows, write_rows, write_toy_book
 
 
 def text_of(path, xpath="//main"):
@@ -32,7 +34,9 @@ def test_the_index_pools_attention_by_author_gender(report):
 
 def test_every_link_leads_to_a_file_inside_the_report(report):
     for page in (report.index, *report.pages.values()):
-        addresses = {address.split("#")[0] for address in html.parse(page).xpath("//a/@href")} - {""}
+        addresses = {
+            address.split("#")[0] for address in html.parse(page).xpath("//a[not(@download)]/@href")
+        } - {""}
         assert addresses
         for address in addresses:
             assert (page.parent / address).resolve().is_relative_to(report.index.parent)
@@ -53,8 +57,17 @@ def test_figures_are_saved_as_png_and_as_svg_whose_names_stay_text(report):
         assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
         words = etree.parse(path).xpath("//*[local-name()='text']/text()")
         assert any(word.startswith("</script><img") for word in words) == (
-            path.stem not in ("attention", "events")
+            path.stem in ("presence", "storyline")
         )
+
+
+def test_a_name_in_the_network_stays_text(tmp_path, markup):
+    rows = toy_rows(text := "“Well,” Ada called.\n\n“Yes,” Ben called.", {"Ada": "she", "Ben": "he"})
+    rows["characters"][1]["name"] = markup
+    write_rows(tmp_path / "out", "talk", text, rows)
+    figure = network(read_story(store.Snapshot(tmp_path / "out"), "talk", len(rows["tokens"])))
+    words = html.fromstring(publish(figure, tmp_path, "network").inline).xpath("//text/text()")
+    assert sum(word.startswith("</script><img") for word in words) == 1
 
 
 def test_ids_that_differ_only_in_case_or_marks_get_different_folders():
@@ -145,6 +158,8 @@ def test_typical_words_are_those_a_character_has_more_of_than_the_cast():
     said = [(who, "say", False) for who in (0, 1) for _ in range(20)]
     own = [(0, "sigh", False)] * 4 + [(0, "care", True)] * 5 + [(1, "ride", False)] * 9 + [(0, "hop", False)]
     rows = pd.DataFrame(said + own, columns=["character_id", "lemma", "is_negated"]).assign(role="agent")
+    doubtful = pd.DataFrame([(0, "swear", False, "agent")] * 30, columns=rows.columns)
+    rows = pd.concat([rows.assign(confidence=0.9), doubtful.assign(confidence=0.5)])
     assert typical_words(rows)[0]["agent"] == [("sigh", 4)]
     assert typical_words(rows)[1]["agent"][0] == ("ride", 9)
 
@@ -163,6 +178,28 @@ def test_the_storyline_draws_those_who_share_a_conversation_side_by_side():
 
 
 def test_a_book_without_headings_is_read_in_parts_that_cover_it():
-    sections = _sections(["word "] * 30_000, list(range(0, 30_000, 5_000)), [0])
-    assert [(section["start"], section["end"]) for section in sections] == [(0, 15_000), (15_000, 30_000)]
-    assert sections[1]["title"].endswith("(part 2)")
+    parts = sections(["word "] * 30_000, list(range(0, 30_000, 5_000)), [0])
+    assert [(section["start"], section["end"]) for section in parts] == [(0, 15_000), (15_000, 30_000)]
+    assert parts[1]["title"].endswith("(part 2)")
+
+
+def test_chapters_of_one_name_are_numbered_where_no_volume_is_named():
+    words = ["I.", "Part of the day", "I.", "II."]
+    titles = [section["title"] for section in sections(words, [0, 1, 2, 3], [0, 1, 2, 3])]
+    assert titles == ["I. (1 of 2)", "Part of the day", "I. (2 of 2)", "II."]
+
+
+def test_doubtful_casts_are_named_worst_first(tmp_path):
+    for book_id, doubt, view in (("sure", 0.2, "third"), ("unsure", 0.8, "first"), ("old", None, None)):
+        write_toy_book(tmp_path / "out", book_id, book_id, {}, cast_doubt=doubt, point_of_view=view)
+    report = write_report(tmp_path / "out", tmp_path / "pages")
+    assert text_of(report.index, "//ol[@id='worst-casts']/li") == ["unsure (0.80)", "sure (0.20)"]
+    assert "Books above 0.5: 1 of 2" in text_of(report.index)[0]
+    assert text_of(report.index, "//div[@id='book-list']//tbody/tr[3]/td[position() > 7]") == [
+        "first person",
+        "0.80",
+    ]
+    says_so = {
+        book_id: bool(text_of(page, "//*[@id='doubtful-cast']")) for book_id, page in report.pages.items()
+    }
+    assert says_so == {"old": False, "sure": False, "unsure": True}
