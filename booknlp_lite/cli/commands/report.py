@@ -15,7 +15,7 @@ from booknlp_lite.cli.commands.measure import Out, PoolModels, Where, all_of
 def report(
     out: Out,
     folder: Annotated[Path, Option("--output", "-o", help="The folder for the pages.")] = Path("report"),
-    book: Annotated[list[str] | None, Option(help="Give only this book a page; may be repeated.")] = None,
+    book: Annotated[list[str] | None, Option(help="Add this book's page; may be repeated.")] = None,
     max_book_pages: Annotated[int, Option(help="Without --book, how many books get a page.")] = 200,
     where: Where = None,
     period: Annotated[int | None, Option(help="Years to a point. Default: by the number of books.")] = None,
