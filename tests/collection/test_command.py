@@ -7,7 +7,7 @@ def test_the_summary_has_the_cast_attention_events_and_the_folder(tmp_path, out,
     (tmp_path / "[bold]mill.txt").write_text(text)
     stdout, stderr = start("run", tmp_path / "[bold]mill.txt", "-o", out).communicate()
     assert "[bold]mill: 21 words" in stdout and "Anna" in stdout and not stderr
-    assert "women 75%, men 25%" in stdout and "16.7% of tokens" in stdout and str(out) in stdout
+    assert "women 75%, men 25%" in stdout and "Events per token: 16.7%" in stdout and str(out) in stdout
 
 
 def test_failures_set_the_exit_status_and_compaction_reports_its_files(shelf, out, start):

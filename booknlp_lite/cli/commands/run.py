@@ -220,7 +220,7 @@ def _show_book(console: "Console", book: "BookSummary") -> None:
         _show_table(console, ["Main characters", "Gender"], ["Mentions", "Words spoken", "Events"], rows)
     share = book.womens_share
     attention = "no named women or men" if share is None else f"women {share:.0%}, men {1 - share:.0%}"
-    console.print(f"Share of attention: {attention}\nEvent density: {book.event_ratio:.1%} of tokens\n")
+    console.print(f"Share of characterization: {attention}\nEvents per token: {book.event_ratio:.1%}\n")
 
 
 def _show_books(console: "Console", books: Sequence["BookSummary"], n_books: int) -> None:
@@ -233,7 +233,12 @@ def _show_books(console: "Console", books: Sequence["BookSummary"], n_books: int
         ]
         for book in books
     ]
-    _show_table(console, ["Book", "Main characters"], ["Attention\nto women", "Event\ndensity"], rows)
+    _show_table(
+        console,
+        ["Book", "Main characters"],
+        ["Women’s share of\ncharacterization", "Events\nper token"],
+        rows,
+    )
     if n_books > len(books):
         console.print(f"... and {n_books - len(books):,} more. `booknlp-lite measure` covers them all.\n")
 
