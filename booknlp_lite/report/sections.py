@@ -9,14 +9,23 @@ from booknlp_lite.figures import label
 
 _SECTION_TOKENS = 12_000  # A longer chapter, or a book without headings, is shown in parts.
 _HEADING_TOKENS = 20
+_CHAPTER = re.compile(r"(?i:chap(?:ter)?|letter|scene)\b|(?:[IVXLC]+|\d+)(?:\.|$)")
 _DIVISION = re.compile(r"(?i:vol(?:ume)?|book|part|act)\.? (?i:the )?[A-Z0-9]\w*")
 
 
 def sections(words: list[str], paragraphs: list[int], chapters: list[int]) -> list[dict[str, Any]]:
     """Each has its `start` and `end` token, and a `title` from its chapter's first paragraph."""
     ends = dict(pairwise([*sorted({*paragraphs, *chapters}), len(words)]))
-    headings = ["".join(words[start : min(ends[start], start + _HEADING_TOKENS)]) for start in chapters]
-    titles = dict(zip(chapters, _distinct([label(heading, 48) for heading in headings]), strict=True))
+
+    def opening(start: int) -> str:
+        return label("".join(words[start : min(ends[start], start + _HEADING_TOKENS)]), 48)
+
+    titles = {start: opening(start) for start in chapters}
+    for start in chapters:  # A volume's heading opens its first chapter, whose own heading comes next.
+        division, following = _DIVISION.match(titles[start]), ends[start]
+        if division and following in ends and following not in titles and _CHAPTER.match(opening(following)):
+            titles[start] = f"{division[0]}, {opening(following)}"
+    titles = dict(zip(chapters, _distinct(list(titles.values())), strict=True))
     found: list[dict[str, Any]] = []
     title, part = "", 1
     for start, end in ends.items():

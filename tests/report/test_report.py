@@ -203,3 +203,9 @@ def test_doubtful_casts_are_named_worst_first(tmp_path):
         book_id: bool(text_of(page, "//*[@id='doubtful-cast']")) for book_id, page in report.pages.items()
     }
     assert says_so == {"old": False, "sure": False, "unsure": True}
+
+
+def test_a_volumes_first_chapter_is_named_for_both():
+    words = ["VOLUME I", "CHAPTER I", "Rain.", "CHAPTER II", "VOLUME II", "I went.", "CHAPTER II"]
+    titles = [section["title"] for section in sections(words, list(range(7)), [0, 3, 4, 6])]
+    assert titles == ["VOLUME I, CHAPTER I", "VOLUME I, CHAPTER II", "VOLUME II", "VOLUME II, CHAPTER II"]
