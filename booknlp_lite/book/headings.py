@@ -56,6 +56,8 @@ def without_ornaments(line: str) -> str:
 
 def numbering_of(line: str) -> Numbering | None:
     """Of "CHAPTER IV.", "Episode 2: Low Water", "First Night", "- 3 -" or "Twelve", less its ornaments."""
+    if re.fullmatch(r"\(\w+\)|chapter [\w-]+(?::.*)?", line):
+        line = line.strip("()").replace("chapter", "Chapter")
     found = _ORDINAL_FIRST.match(line) or _BARE.match(line) or _NAMED.match(line)
     if found is None or (found["bare_title"] and "word" not in found.groupdict() and not is_title(line)):
         return None

@@ -11,6 +11,7 @@ _NOTE_LABEL = (
     r"(?:A/N|AN|T/N|TN|TL/N|E/N|(?i:a/n|(?:author|translator)['’]?s['’]? notes?|tl note|disclaimer))"
 )
 _AUTHORS_NOTE = re.compile(rf"[ \t*_]*(?:[(\[][ *_]*)?(?:{_NOTE_LABEL}(?: ?\d)?[*_]*(?::| [-–—] )|A/N\b)")
+_NOTE_HEADING = re.compile(r"(?i)\W*(?:author['’]?s['’]? notes?|chapter (?:end )?(?:notes|summary))\W*")
 _BRACKETED_NOTE = re.compile(rf"\({_NOTE_LABEL}:[^()]{{0,1000}}\)|\[{_NOTE_LABEL}:[^\[\]]{{0,1000}}\]")
 _TO_READERS = re.compile(
     r"\b(?:chapters?|reviews?|updates?|comments?|kudos|fics?|beta|patreon|for reading|you (?:guys|enjoy))\b",
@@ -18,7 +19,8 @@ _TO_READERS = re.compile(
 )
 _NOTICE = re.compile(
     r"(?<!\w)©|copyright|all rights reserved|https?://|www\.|project gutenberg|downloaded (?:from|by|on)"
-    r"|licensed to|digiti[sz]ed by|patreon|^\W*page \d+(?: of \d+)?\W*$",
+    r"|licensed to|digiti[sz]ed by|patreon|^\W*page \d+(?: of \d+)?\W*$"
+    r"|(?:public|university|college) library|(?-i:^[A-Z][^.!?]{1,80} by(?: [A-Z][\w.’'-]+){2,4}$)",
     re.IGNORECASE,
 )
 _BOXED = re.compile(r"<<[^<>]{20,2000}>>")
@@ -53,9 +55,15 @@ def find_asides(text: str, body: Span) -> Iterator[Paratext]:
 
 def _authors_notes(text: str, paragraphs: list[Span]) -> Iterator[Paratext]:
     """A note goes on below a bare label, and while it speaks to the readers."""
+    # One such heading may stand over a preface. At each chapter, it stands over a note.
+    headings = {
+        start for start, end in paragraphs if end - start < 40 and _NOTE_HEADING.fullmatch(text, start, end)
+    }
     is_open = is_bare = False
     for start, end in paragraphs:
-        if label := _AUTHORS_NOTE.match(text, start, end):
+        if start in headings and len(headings) > 1:
+            is_open = is_bare = True
+        elif label := _AUTHORS_NOTE.match(text, start, end):
             is_open, is_bare = True, not any(map(str.isalnum, text[label.end() : end]))
         elif is_open:
             line = text[start:end]

@@ -26,6 +26,7 @@ PUBLISHERS = re.compile(rf"(?:{_PUBLISHERS})\W*$", re.IGNORECASE)
 _ANY = re.compile(rf"(?:{_FRONT}|{_BACK}|{_PUBLISHERS}|praise|also by)\W*$", re.IGNORECASE)
 COPYRIGHT = re.compile(
     r"(?<!\w)©|\(c\) \d{4}|^copyright\b.{0,60}\d{4}|all rights reserved|\bISBN\b|moral rights? of"
+    r"|^posted originally on|^(?:rating|fandoms?|summary|(?:additional )?tags|pairings?):"
     r"|is a work of fiction|no part of this (?:book|publication)|first published (?:in|by)\b.{0,80}\d{4}",
     re.IGNORECASE,
 )

@@ -6,7 +6,7 @@ To lose a line of the story is worse than to keep a title, so each rule asks for
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from booknlp_lite.book.document import Span
@@ -68,6 +68,7 @@ def find_paratext(text: str, body: Span, known: list[Paratext], *, is_gutenberg:
     preface_limit = start + (end - start) // 10 if is_gutenberg else start
     found += _front_matter(front, preface_limit, is_gutenberg)
     found += _publishers_pages(front)
+    found += _listed_titles(text, body, front)
     found += _back_matter(back, end - (end - start) // 10)
     found += _closing_pages(back, (start + end) // 2)
     return found
@@ -90,9 +91,12 @@ def _insertions(text: str, body: Span) -> Iterator[Paratext]:
 
 
 def find_paragraphs(text: str, body: Span) -> Iterator[re.Match[str]]:
-    """Between blank lines; but where most lines end a sentence, each line is a paragraph."""
+    """Between blank lines. In a long block where most lines end a sentence, each line is one."""
     for block in PARAGRAPH.finditer(text, *body):
-        lines = list(_LINE.finditer(text, *block.span())) if block[0].count("\n") > 3 else []
+        is_long = (
+            len(block[0]) > min(2_500, (body.end_char - body.start_char) / 5) and block[0].count("\n") > 3
+        )
+        lines = list(_LINE.finditer(text, *block.span())) if is_long else []
         n_whole = sum(line[0].rstrip()[-1] in ".!?”\"’'" for line in lines)
         yield from (
             lines if n_whole > 0.6 * len(lines) and max(len(line[0]) for line in lines) > 60 else [block]
@@ -160,6 +164,26 @@ def _bare_contents(run: list[_Paragraph]) -> int | None:
     firsts = [n for n, (_, line) in enumerate(lines) if headings.FIRST.match(line)]
     is_list = len(lines) > len(firsts) > 1 and firsts[0] == 0 and firsts[-1] == len(lines) - 1
     return lines[0][0] if is_list else None
+
+
+def _listed_titles(text: str, body: Span, front: list[_Paragraph]) -> Iterator[Paratext]:
+    """Lines that run from the story's first heading to its return, and that all return later."""
+    opening = list(takewhile(lambda p: not _is_prose(p) or p.text.startswith("- "), front))
+    lines = [(place, _title_key(line)) for place, p in enumerate(opening) for line in p.lines]
+    firsts: dict[str, int] = {}
+    for n, (place, key) in enumerate(lines):
+        if key and n - (first := firsts.setdefault(key, n)) > 2 and lines[n - 1][0] < place:
+            rest = _LINE.findall(text, opening[place].start_char, body.end_char)
+            later = {_title_key(line) for line in rest if len(line) < 200}
+            if all(listed in later for _, listed in lines[first:n]):
+                yield Paratext(
+                    opening[lines[first][0]].start_char, opening[place - 1].end_char, "front matter"
+                )
+            return
+
+
+def _title_key(line: str) -> str:
+    return re.sub(r"\W|_", "", line.lower())
 
 
 def _is_heading(paragraph: _Paragraph) -> bool:

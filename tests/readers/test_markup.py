@@ -107,6 +107,15 @@ def test_html_gives_what_a_reader_sees(write, markup, text):
     assert read_book(write("a.html", f"<html><body>{markup}")).document.text == text
 
 
+def test_a_class_marks_a_chapter_and_a_list_of_the_chapters_is_left_out(write):
+    titles = ["The Ferry", "Who Pays", "Low Water"]
+    contents = "".join(f"<li>{title}</li>" for title in titles)
+    story = "".join(f'<p class="chapter-title">{title}</p><p>She rowed.</p>' for title in titles)
+    document = read_book(write("a.html", f"<html><ul>{contents}</ul>{story}")).document
+    assert document.text == "\n\n".join(f"{title}\n\nShe rowed." for title in titles)
+    assert [document.text[start:end] for start, end in document.headings] == titles
+
+
 def test_tei_adds_no_space_and_loses_no_tail(write):
     body = """<div type="group"><head>BOOK I</head><div type="chapter"><head>I</head>
       <p>She in<pb n="2"/>dulged <label>Tom</label><ref target="#n">[1]</ref> and<note>So.</note>

@@ -218,6 +218,10 @@ CHAPTERS = "Chapter 1\n\nShe rowed across.\n\nChapter 2\n\nHe slept."
         f"Dedication\n\nFor Ann\n\n{CHAPTERS}",
         f"Chapter 1\n\nChapter 2\n\n{CHAPTERS}",
         CHAPTERS.replace("She", "Author's Note:\n\nI was ill.\n\nThanks for the reviews!\n\nShe"),
+        f"Rating: General\nFandom: Boats\n\n{CHAPTERS}\n\n".replace(
+            ".\n", ".\n\nChapter End Notes\n\nI was ill.\n"
+        ),
+        CHAPTERS.replace("\n\n", "\n\nThe Bell, by Orla Penhallow\n\n"),
         CHAPTERS.replace("across.", "across.² (A/N: so do I)"),
         CHAPTERS.replace("across.", "across.[1]\n\n[1] In a boat."),
         CHAPTERS.replace("\n\n", "\n\nDownloaded from www.example.org, 12\n\n"),
@@ -227,6 +231,8 @@ CHAPTERS = "Chapter 1\n\nShe rowed across.\n\nChapter 2\n\nHe slept."
         "front pages",
         "bare contents",
         "author's note",
+        "fan archive",
+        "header",
         "note in brackets",
         "numbered note",
         "notice",

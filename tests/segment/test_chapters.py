@@ -30,6 +30,9 @@ def book(*titles):
         ("Night the First", "Night the Second", "Night the Third"),
         ("** CHAPTER I. **", "** CHAPTER II. **"),
         ("-1-", "-2-", "-3-"),
+        ("(1)", "(2)"),
+        ("chapter one", "chapter two"),
+        ("The Ferry.", "Low Water.", "An Old Account."),
         (
             "BOOK I\n\nTHE RIVER\n\nCHAPTER I.\n\nThe Inn",
             "CHAPTER II.\n\nThe Ford",

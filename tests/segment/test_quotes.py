@@ -74,6 +74,7 @@ def test_a_dash_opens_no_speech_in_a_book_of_quotation_marks():
         "`'",
         "``",
         ("``", "''"),
+        ("''", "''"),
         "\x93\x94",
     ],
 )

@@ -26,7 +26,8 @@ _ROLES = {
 }
 _INITIAL = re.compile(r"\s*[\"“‘']?[A-Z]\s*")
 _DIRECTION = re.compile(r"\bstage(?:[-_]?dir\w*)?\b", re.IGNORECASE)
-_LONGEST_LABEL = 30  # Code points.
+_TITLE = re.compile(r"\bchap(?:ter)?[-_]?(?:title|head|num)", re.IGNORECASE)
+_LONGEST_LABEL, _LONGEST_TITLE = 30, 150  # Code points.
 
 
 def read_html(text: str, book_id: str, name: str) -> Reading:
@@ -65,6 +66,12 @@ def _role_of(element: Element, name: str) -> Role:
     classes = element.get("class", "").split()
     if name in ("section", "article") and "chapter" in semantics_of(element):
         return Role.CHAPTER
+    if (
+        name in ("p", "div")
+        and _TITLE.search(element.get("class", ""))
+        and len(text_of(element)) < _LONGEST_TITLE
+    ):
+        return Role.HEADING
     if name == "div" and ("verse" in classes or "line" in classes) and not element.findall("div"):
         return Role.LINE
     if name == "img" and _INITIAL.fullmatch(element.get("alt", "")):

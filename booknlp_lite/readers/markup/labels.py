@@ -11,7 +11,8 @@ REASONS = {
     **dict.fromkeys(("frontmatter", "toc", "loi", "nav", "dedication", "preface"), "front matter"),
     **dict.fromkeys(("seriespage", "other-credits", "contributors", "title-page", "lot"), "front matter"),
     **dict.fromkeys(("backmatter", "colophon", "acknowledgments", "index", "glossary"), "back matter"),
-    **dict.fromkeys(("acknowledgements", "bibliography", "credits"), "back matter"),
+    **dict.fromkeys(("acknowledgements", "bibliography", "credits", "about-the-author"), "back matter"),
+    **dict.fromkeys(("copyright", "praise"), "front matter"),
     **dict.fromkeys(("noteref", "footnote", "footnotes", "endnote", "endnotes", "rearnote"), "note"),
     **dict.fromkeys(("rearnotes", "fnanchor", "sidenote", "transnote", "tnote", "notes"), "note"),
     **dict.fromkeys(("pagebreak", "pagenum", "pageno", "x-ebookmaker-pageno"), "page number"),
@@ -21,6 +22,7 @@ REASONS = {
 # Other classes, such as "pagebreak" and "cover", also style paragraphs of the story.
 _TELLING_CLASSES = frozenset(
     {"toc", "caption", "pagenum", "pageno", "x-ebookmaker-pageno", "copyright-page"}
+    | {"copyright", "dedication", "praise", "acknowledgments", "acknowledgements", "about-the-author"}
     | {"footnote", "footnotes", "fnanchor", "sidenote", "transnote", "tnote"}
 )
 # As serial sites, fan archives and the tools that download from them name their notes.

@@ -79,7 +79,9 @@ def _divide_the_book(places: list[int], paragraphs: list[Paragraph]) -> bool:
     """Whether lines of one look start near the book's beginning, and recur with a chapter's worth between."""
     first, n_tokens = paragraphs[places[0]], paragraphs[-1].end_token
     if _look_of(first, 0)[0] == "sentence" and first.n_breaks <= _usual_breaks(paragraphs):
-        return False  # "Silence."
+        opens_the_book = places[0] == 0 and len(places) > 2
+        if not (opens_the_book and all(" " in paragraphs[place].line for place in places)):
+            return False  # "Silence."
     places = [a for a, b in pairwise([-2, *places]) if a >= 0 and b > a + 1] + places[-1:]
     starts = [paragraphs[place].start_token for place in places]
     if len(places) < 2 or starts[0] > n_tokens / (10 if len(places) < 5 else 4):

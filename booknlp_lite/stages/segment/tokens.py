@@ -36,6 +36,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_DOUBLED_OPENER = re.compile(r"``|''(?<![^\s(]'')\w")
 
 
 def tokenize(document: Document) -> Tokens:
@@ -43,7 +44,7 @@ def tokenize(document: Document) -> Tokens:
     spellings: dict[str, int] = {}
     text = with_usual_letters(document.text)
     # Elsewhere two apostrophes close a quote and the quote within it.
-    is_tex = text.count("``") > text.count("''") / 2
+    is_tex = len(_DOUBLED_OPENER.findall(text)) > text.count("''") / 3
     edges = [0, *(edge for span in document.left_out for edge in span), len(document.text)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         for match in _TOKEN.finditer(text, start, end):
