@@ -113,7 +113,8 @@ def run(
         finished = {}
         if store.exists(root):
             text_free = store.create(root, is_text_free=text_free).is_text_free
-            store.settle(root)  # Finds whatever a kill, a loss or a copy has left out of the ledger.
+            # Finds whatever a kill, a loss or a copy has left out of the ledger.
+            store.settle(root, check_lists=part is None)
             finished = store.finished(root)
         before = recall(root)
         given = Settings(

@@ -150,9 +150,18 @@ def _read_list(path: Path) -> list[dict[str, Any]]:
     """Nothing if it is damaged. Its part is then a stray, whose books `recovery` finds."""
     try:
         entries = list(map(json.loads, path.read_bytes().splitlines()))
+        if entries and len(entries) != entries[0]["n_part_books"]:
+            return []  # Cut short between two lines.
         return [{**entry, "sketch": bytes.fromhex(entry["sketch"])} for entry in entries]
     except (ValueError, KeyError, TypeError):
         return []
+
+
+def drop_damaged_lists(layout: Layout) -> None:
+    """So that they are written again while the folded file still has them. Call this while `changing`."""
+    for path in map(layout.list_file, parts_in(layout, LISTS)):
+        if not _read_list(path):
+            path.unlink()
 
 
 def fold(layout: Layout, rows: pa.Table) -> None:

@@ -55,6 +55,7 @@ def settle(
     moved: Mapping[str, Move] | None = None,
     failures: Iterable[Failure] = (),
     mended: Iterable[str] = (),
+    check_lists: bool = False,
 ) -> None:
     """Write `books` and `failures`, and delete the rows of unfinished and superseded books.
 
@@ -64,10 +65,13 @@ def settle(
     metadata: rows of a sheet by `book_id`, as `{"emma": {"year": 1815, "genre": "comedy"}}`. Each replaces
         that book's earlier row, and outranks what its file says.
     mended: paths whose earlier failures no longer stand.
+    check_lists: also read every part's list, and mend those that are damaged.
     """
     layout = for_writing(out)
     with layout.changing():
         sheet_rows.store_rows(layout, metadata or {})
+        if check_lists:
+            ledger.drop_damaged_lists(layout)
         books = _settle(layout, moved=moved or {})
         unfinished.update(layout, books, failures, set(mended), ())
 
@@ -78,6 +82,7 @@ def compact(out: str | Path) -> Compacted:
     with layout.changing():
         n_before = _count_files(layout)
         sheet_rows.store_rows(layout, {})
+        ledger.drop_damaged_lists(layout)
         try:
             books = _settle(layout, moved={}, is_compacting=True)
         except BaseException:  # When stopped, leave no book in two parts.

@@ -149,6 +149,15 @@ def test_what_cannot_be_placed_is_set_aside_and_not_deleted(shelf, out, whole_bo
     assert whole_books(directly=True) == STORIES and len(list(out.glob("_set_aside/events/lost-*"))) == 1
 
 
+def test_a_list_that_is_cut_between_two_books_costs_neither(shelf, out, whole_books):
+    run(shelf, out)
+    store.compact(out)
+    [path] = (out / "part-lists").iterdir()
+    path.write_bytes(path.read_bytes().splitlines(keepends=True)[0])
+    shutil.rmtree(out / "_ledger")
+    assert run(shelf, out).n_skipped == 4 and whole_books(directly=True) == STORIES
+
+
 def test_a_damaged_part_is_named_and_redone_even_if_it_is_not_among_the_inputs(shelf, out, whole_books):
     run(shelf, out)
     store.compact(out)
