@@ -8,7 +8,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import torch
-from safetensors.numpy import save
 
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.config import Config
@@ -16,8 +15,6 @@ from booknlp_lite.nn.learning.batches import Batches
 from booknlp_lite.nn.learning.examples import Example, Pack
 from booknlp_lite.nn.learning.loop import Schedule, fit
 from booknlp_lite.nn.learning.scoring import score_examples
-from booknlp_lite.nn.model import RANKERS
-from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.nn.torch_runtime import TorchRuntime
@@ -33,10 +30,17 @@ def start(work: Path, name: str) -> tuple[Network, str]:
     return network, (work / f"pack/{name}-tokenizer.json").read_text(encoding="utf-8")
 
 
-def train(checkpoint: Path, network: Network, tokenizer: str, mix: Mix, schedule: Schedule) -> None:
+def has_halves() -> bool:
+    """Whether this processor multiplies bfloat16 itself."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def train(
+    checkpoint: Path, network: Network, tokenizer: str, mix: Mix, schedule: Schedule, seed: int = 0
+) -> None:
     torch.set_flush_denormal(True)
     started, reported = time.monotonic(), 0.0
-    for step in fit(network, Batches(network.config, tokenizer, mix, seed=0), schedule, checkpoint):
+    for step in fit(network, Batches(network.config, tokenizer, mix, seed), schedule, checkpoint):
         if step.progress >= min(1, reported + 0.05):
             reported = step.progress
             losses = " ".join(f"{name} {loss:.3f}" for name, loss in step.losses.items() if loss > 0)
@@ -52,12 +56,6 @@ def predictor_of(network: Network, tokenizer: str) -> Predictor:
 def report(packs: Path, network: Network, tokenizer: str) -> None:
     for path in sorted(packs.glob("*-dev.arrow")):
         print(path.stem, score_examples(predictor_of(network, tokenizer), Pack(path)), flush=True)
-
-
-def export(network: Network, tokenizer: str, model: Path) -> None:
-    model.mkdir(parents=True, exist_ok=True)
-    (model / RANKERS).write_bytes(save({}))  # They are fitted later, on what this very export finds.
-    write_model(network, tokenizer, model)
 
 
 def on_each_core(jobs: Sequence[Callable[[], None]]) -> None:

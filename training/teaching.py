@@ -1,6 +1,6 @@
 """The corpora, with the layers that they lack model-labelled by `best`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,15 @@ import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.learning.distil import link_layers, tag_layers
-from booknlp_lite.nn.learning.examples import UNKNOWN, Example, Pack, part_of
+from booknlp_lite.nn.learning.examples import OUTSIDER, UNKNOWN, Example, Pack, part_of, stored_vectors
 from booknlp_lite.nn.learning.scoring import vectors_of
 from booknlp_lite.nn.nodes import FORMS, PRON
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import Predictor, Tags
 from booknlp_lite.pipeline.pipeline import one_by_one
 from booknlp_lite.pipeline.plan import tagging_stages
+from booknlp_lite.stages.segment.chunks import Segments
+from booknlp_lite.stages.stage import Chunk
 from booknlp_lite.stages.state.syntax import Syntax
 from booknlp_lite.stages.tagging.network import chunks_of
 from training.books import matching_rows
@@ -45,14 +47,36 @@ class Teacher:
             lacking |= {"mentions": mentions, "form": self._forms(example.passage, mentions)}
         return replace(example, vectors=None, has_every_mention=True, **lacking)
 
+    def tagged(self, book: Segments, start: int, end: int) -> Example:
+        """A stretch of a book with its vectors, and the tags and mentions that the chunk stages give it."""
+        passage = book.passage(start, end)
+        vectors = self._predictor.encode(passage)
+        (chunk,) = self._tag([Chunk(book=book, start_token=start, passage=passage, vectors=vectors)])
+        assert chunk.tags is not None and chunk.mentions is not None
+        return Example(
+            passage=passage,
+            vectors=stored_vectors(vectors),
+            mentions=chunk.mentions,
+            has_every_mention=True,
+            form=self._forms(passage, chunk.mentions),
+            **tag_layers(chunk.tags),
+        )
+
+    def syntax_of(self, example: Example) -> Syntax:
+        layers = {name: getattr(example, name) for name in ("upos", "xpos", "head", "relation")}
+        return Syntax(labels=self._predictor.config.labels, **layers)
+
+    def _tag(self, chunks: Iterable[Chunk]) -> Iterable[Chunk]:
+        for stage in tagging_stages(self._predictor):
+            chunks = stage.run(chunks, one_by_one)
+        return chunks
+
     def novel(self, book: pdnc.Novel, vectors: Ints) -> Example:
         """PDNC's links go onto all the mentions that we find, as at run time.
 
         With only its own, the linker would take any description in narration for a speaker.
         """
-        chunks = StoredVectors(vectors).run(chunks_of(book.segments), one_by_one)
-        for stage in tagging_stages(self._predictor):
-            chunks = stage.run(chunks, one_by_one)
+        chunks = self._tag(StoredVectors(vectors).run(chunks_of(book.segments), one_by_one))
         parts, found = [], []
         for chunk in chunks:
             assert chunk.tags is not None and chunk.mentions is not None
@@ -75,13 +99,13 @@ class Teacher:
 
 
 def with_links_of(teacher: Predictor, example: Example) -> Example:
-    """The teacher's links between all nodes, held to those that PDNC gives for some."""
+    """The teacher's links between all nodes, held to those that are labelled."""
     assert example.mentions is not None and example.entity is not None
     assert example.addressees is not None and example.gender is not None
     links = teacher.link(example.passage, vectors_of(teacher, example), example.mentions)
     entity, hearers = example.entity[links.nodes.source], example.addressees[links.nodes.source]
     is_known, is_same = entity != UNKNOWN, entity[:, None] == entity
-    is_judged = is_known[:, None] & is_known
+    is_judged = is_known[:, None] & is_known & ~(is_same & (entity == OUTSIDER))
     is_heard = (hearers[:, :, None] == entity).any(1)
     links = links._replace(
         pointer=links.pointer + np.where(is_judged & ~np.eye(len(entity), dtype=bool), 8 * is_same - 6, 0),
@@ -91,7 +115,8 @@ def with_links_of(teacher: Predictor, example: Example) -> Example:
         ),
     )
     layers = link_layers(links, len(example.mentions))
-    layers["is_speech"] = example.is_speech
+    assert example.is_speech is not None
+    layers["is_speech"] = np.where(example.is_speech >= 0, example.is_speech, layers["is_speech"])
     layers["gender"] = np.where(example.gender.any(1, keepdims=True), example.gender, layers["gender"])
     # The form of a pronoun decides its entity layer, so it stays as the tagger's labels have it.
     assert example.form is not None

@@ -12,7 +12,7 @@ from booknlp_lite.nn.config import Config
 FORMAT_VERSION = 1
 SHIPPED_NAMES = ("fast", "best")
 MANIFEST = "model.json"
-WEIGHTS, TOKENIZER, RANKERS = "weights.safetensors", "tokenizer.json", "rankers.safetensors"
+WEIGHTS, TOKENIZER = "weights.safetensors", "tokenizer.json"
 PARTS = ("encoder", "tagger", "linker")  # Each has an ONNX graph, which refers to the weights file.
 _REMEDY = "Install booknlp-lite again, or copy the model's folder afresh."
 

@@ -19,7 +19,6 @@ from booknlp_lite.nn.weights import SCALE
 
 
 def write_model(network: Network, tokenizer_json: str, folder: Path) -> None:
-    """Rankers already in the folder become part of the model."""
     folder.mkdir(parents=True, exist_ok=True)
     network.save(folder / WEIGHTS)
     (folder / TOKENIZER).write_bytes(tokenizer_json.encode())
