@@ -8,13 +8,14 @@ from safetensors.numpy import load_file, save
 
 from booknlp_lite.nn.learning.examples import Example, Pack, short_parts, write_pack
 from booknlp_lite.nn.learning.loop import Schedule
+from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.passage import ROW_TOKENS
 from booknlp_lite.nn.weights import dequantize
 from training.corpora import pdnc
 from training.encoding import encode_novel, encode_pack
 from training.folds import only_linker, without_fold
-from training.steps import Mix, export, on_each_core, predictor_of, report, start, train
+from training.steps import Mix, on_each_core, predictor_of, report, start, train
 from training.teaching import Dialogue, Teacher
 
 GOLD = ("ud", "litbank", "semcor")
@@ -38,7 +39,7 @@ def encode(data: Path, work: Path) -> None:
     """With the int8 export, so that the heads learn from the very vectors that they will be given."""
     model, folder = work / "untrained", work / "encoded"
     folder.mkdir(exist_ok=True)
-    export(*start(work, "best"), model)
+    write_model(*start(work, "best"), model)
     jobs = [partial(encode_pack, model, work / f"pack/{n}.arrow", folder / f"{n}.arrow") for n in GOLD + _DEV]
     jobs += [partial(encode_novel, model, novel, folder / f"{novel.name}.npy") for novel in _novels(data)]
     on_each_core(jobs)
@@ -71,7 +72,7 @@ def teach(data: Path, work: Path) -> None:
 
 
 def train_linker(data: Path, work: Path, member: int) -> None:
-    """Each of the committee is kept from some books, on which the rankers can then see it err."""
+    """Each of the committee is kept from some books, so that their errors differ."""
     if (path := work / f"best-linker-{member}.safetensors").exists():
         return
     network, tokenizer = trained_so_far(work)

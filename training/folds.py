@@ -10,13 +10,8 @@ from booknlp_lite.nn.modules.network import Network
 T = TypeVar("T")
 
 
-def fold_of(place: int, config: Config) -> int:
-    """The linker that never sees the book at this place in its corpus."""
-    return place % config.n_linkers
-
-
 def without_fold(books: Iterable[T], member: int, config: Config) -> list[T]:
-    return [book for place, book in enumerate(books) if fold_of(place, config) != member]
+    return [book for place, book in enumerate(books) if place % config.n_linkers != member]
 
 
 def only_linker(network: Network, member: int) -> Network:

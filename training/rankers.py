@@ -1,66 +1,85 @@
-"""The rankers, fitted on what the two exported networks find in the training books."""
+"""The rankers, fitted stage by stage on stored readings of the training books."""
 
-import copy
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from safetensors.numpy import save
 
-from booknlp_lite.nn.model import RANKERS, TOKENIZER, WEIGHTS, read_manifest, write_manifest
-from booknlp_lite.nn.modules.network import Network
-from booknlp_lite.pipeline import Pipeline
-from booknlp_lite.stages.tagging.network import Link
-from training.books import from_cast, from_litbank, from_pdnc
-from training.corpora import casts, litbank, pdnc
-from training.encoding import StoredVectors
-from training.fitting import LabelledBook, fit_cast_rankers, fit_rankers
-from training.folds import fold_of, only_linker
-from training.steps import predictor_of
+from booknlp_lite.pipeline.plan import BOOK_STAGES
+from booknlp_lite.stages.cast.allusions import FindAllusions
+from booknlp_lite.stages.cast.first_person import FindFirstPerson
+from booknlp_lite.stages.cast.gender import FindGenders
+from booknlp_lite.stages.cast.grouping import GroupCast
+from booknlp_lite.stages.cast.narrators import NameNarrators
+from booknlp_lite.stages.cast.people import FindPeople
+from booknlp_lite.stages.ranking import LearnedStage, RankingStage
+from booknlp_lite.stages.resolve.mentions import RankMentions
+from booknlp_lite.stages.resolve.speakers import RankAddressees, RankSpeakers
+from booknlp_lite.stages.state.ranker import Ranker
+from training import lessons
+from training.fitting import Fit, Lessons, fit_ranker, weighed
+from training.pupils import Pupil
 
-_PAGE_TOKENS, _PAGES_EACH = 150, 4
-
-
-def add_rankers(data: Path, work: Path, fast: Path, best: Path) -> None:
-    """Both models get the same ones: two readings of each book teach more than a model's own does.
-
-    `best` would take an hour over the model-labelled casts, so only `fast` teaches the cast rankers.
-    """
-    pipeline = Pipeline(fast)
-    books = list(labelled_books(data, work, pipeline))
-    cast_rankers = fit_cast_rankers(books + [from_cast(c, pipeline.read(d)) for d, c in casts.novels(data)])
-    books += labelled_books(data, work, Pipeline(best))
-    rankers = save(fit_rankers(books, cast_rankers))
-    for folder in (fast, best):
-        (folder / RANKERS).write_bytes(rankers)
-        write_manifest(folder, read_manifest(folder)[0])
+FITS: dict[type[LearnedStage], Fit] = {
+    FindPeople: Fit(width=32, epochs=6, decay=0.2, blur=0.3, n_members=2),
+    FindGenders: Fit(width=24, epochs=20, decay=0.2, blur=0.2, n_members=2),
+    GroupCast: Fit(width=64, epochs=8, decay=1.0, blur=0.3, n_members=3),
+    FindFirstPerson: Fit(width=16, epochs=8, decay=0.5, blur=0.3, n_members=2),
+    NameNarrators: Fit(width=24, epochs=25, decay=0.5, blur=0.5, n_members=4),
+    RankSpeakers: Fit(width=64, epochs=6, decay=0.2, blur=0.2),
+    RankAddressees: Fit(width=64, epochs=6, decay=0.2, blur=0.2),
+    RankMentions: Fit(width=64, epochs=5, decay=0.2, blur=0.15),
+    FindAllusions: Fit(width=16, epochs=25, decay=0.5, blur=0.4, n_members=3),
+}
 
 
-def labelled_books(data: Path, work: Path, pipeline: Pipeline) -> Iterator[LabelledBook]:
-    config, readers = pipeline.predictor.config, _by_fold(pipeline)
-    for place, novel in enumerate(map(pdnc.novel, pdnc.folders(data, "train"))):
-        reader = copy.copy(readers[fold_of(place, config)])
-        if config.is_frozen and (stored := work / f"encoded/{novel.document.book_id}.npy").exists():
-            reader.stages = [StoredVectors(np.load(stored, mmap_mode="r")), *reader.stages[1:]]
-        yield from_pdnc(novel, reader.read(novel.document, segments=novel.segments))
-    for place, whole in enumerate(litbank.excerpts(data, "train")):
-        reader = readers[fold_of(place, config)]
-        # Users give single pages too, where nobody has been named often.
-        pages = (whole.part(*cut) for cut in whole.segments.cuts(_PAGE_TOKENS))
-        for excerpt in (whole, *islice((page for page in pages if len(page.quotes)), _PAGES_EACH)):
-            yield from_litbank(excerpt, reader.read(excerpt.document, segments=excerpt.segments))
+def fit_rankers(
+    pupils: Sequence[Pupil],
+    kept: Mapping[str, Ranker],
+    names: Iterable[str] = BOOK_STAGES,
+    report: Callable[[str], None] = print,
+) -> dict[str, Ranker]:
+    """Each stage learns from what those before it really believed, errors and all. The `kept` stay."""
+    rankers = dict(kept)
+    for name in names:
+        started, kind = time.process_time(), BOOK_STAGES[name]
+        if issubclass(kind, LearnedStage) and name not in rankers:
+            rankers[name] = _fitted(kind, pupils)
+        stage = kind(rankers[name]) if issubclass(kind, LearnedStage) else kind()
+        for pupil in pupils:
+            pupil.book = stage.run(pupil.book)
+        report(f"{name}: {time.process_time() - started:.0f} s")
+        if name == "allusions":  # The last that learns.
+            break
+    return rankers
 
 
-def _by_fold(pipeline: Pipeline) -> list[Pipeline]:
-    """A linker is nearly always right about its own training books, and rankers would learn to trust it."""
-    config = pipeline.predictor.config
-    if config.n_linkers == 1:
-        return [pipeline]
-    network = Network(config).load(pipeline.folder / WEIGHTS)
-    tokenizer = (pipeline.folder / TOKENIZER).read_text(encoding="utf-8")
-    readers = [copy.copy(pipeline) for _ in range(config.n_linkers)]
-    for member, reader in enumerate(readers):
-        link = Link(predictor_of(only_linker(network, member), tokenizer))
-        reader.stages = [link if isinstance(stage, Link) else stage for stage in pipeline.stages]
-    return readers
+def _fitted(kind: type[LearnedStage], pupils: Sequence[Pupil]) -> Ranker:
+    stage, fit = kind(Ranker()), FITS[kind]
+    if isinstance(stage, RankingStage):
+        return fit_ranker(
+            (weighed(part, p.weight) for p in pupils for part in lessons.node_lessons(stage, p.labelled)), fit
+        )
+
+    def of_casts(lessons_in: Callable[[Pupil], Iterable[Lessons]]) -> list[Lessons]:
+        teaching = (pupil for pupil in pupils if pupil.truth.cast_weight)
+        return [
+            weighed(part, p.truth.cast_weight * p.weight**0.5) for p in teaching for part in lessons_in(p)
+        ]
+
+    if kind is FindPeople:
+        return fit_ranker(of_casts(lambda p: lessons.people_lessons(stage, p.book, p.truth)), fit)
+    if kind is GroupCast:
+        # It must also learn what to do after its own mistakes, so a first ranker leads the way.
+        random = np.random.default_rng(0)
+        guided = of_casts(lambda p: lessons.group_lessons(p.labelled, None, random))
+        first = fit_ranker(guided, replace(fit, n_members=1, epochs=fit.epochs // 2))
+        return fit_ranker(guided + of_casts(lambda p: lessons.group_lessons(p.labelled, first, random)), fit)
+    lessons_in = {
+        FindGenders: lessons.gender_lessons,
+        FindFirstPerson: lessons.first_person_lessons,
+        NameNarrators: lessons.narrator_lessons,
+        FindAllusions: lessons.allusion_lessons,
+    }[kind]
+    return fit_ranker(of_casts(lambda p: lessons_in(stage, p.labelled)), fit)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from booknlp_lite.nn.learning.examples import Pack
 from booknlp_lite.nn.learning.loop import Schedule
+from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from training.best import trained_so_far
 from training.corpora import pdnc
 from training.distilled import train_distilled
 from training.encoding import encode_novel, encode_pack
-from training.steps import Mix, export, on_each_core, predictor_of, report, train
+from training.steps import Mix, on_each_core, predictor_of, report, train
 from training.teaching import Dialogue
 
 SCHEDULE = Schedule(steps=2000, rate=0, head_rate=4e-4, with_chains=True)
@@ -21,7 +22,7 @@ def train_relinked(data: Path, work: Path) -> tuple[Network, str]:
     network, tokenizer = train_distilled(data, work)
     if not (path := work / "relinked.safetensors").exists():
         folder, novels = work / "student", pdnc.folders(data, "train")
-        export(network, tokenizer, model := folder / "model")
+        write_model(network, tokenizer, model := folder / "model")
         jobs = [partial(encode_novel, model, novel, folder / f"{novel.name}.npy") for novel in novels]
         jobs += [partial(encode_pack, model, work / "pack/litbank.arrow", folder / "litbank.arrow")]
         on_each_core(jobs)

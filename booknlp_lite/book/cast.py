@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Character:
-    name: str
+    name: str = ""  # This, the aliases and the gender are filled in when the cast is settled.
     aliases: tuple[str, ...] = ()
     gender: str = "unknown"
+    is_she: float = 0.5  # A probability.
+    doubt: float = 0  # The chance that a good part of their names is in the wrong place.
+    misplaced: float = 0  # The expected share of their mentions that is someone else's, for that reason.
     is_named: bool = True
     is_narrator: bool = False
+    is_alluded: bool = False
     is_given: bool = False  # Listed in a cast file, so kept however little they appear.
     has_given_gender: bool = False
     is_dropped: bool = False  # By a cast file. They still draw their mentions, so that no one else gets them.

@@ -47,6 +47,13 @@ RANKS = word_set(
 )
 TITLES = WOMENS_TITLES | MENS_TITLES | RANKS
 
+WOMENS_WORDS = WOMENS_TITLES | word_set(
+    "woman girl lass lassie maid maiden wife daughter niece missy mum ma milady ladyship mem"
+)
+MENS_WORDS = (MENS_TITLES - {"m", "mars"}) | word_set(
+    "man boy lad laddie fellow chap gentleman husband son nephew pa dad sonny lordship sah"
+)
+
 NO_KIN, PARENT, CHILD, SPOUSE, SIBLING, AUNT, NIECE = range(7)
 KIN = {
     word: relation

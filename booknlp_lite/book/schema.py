@@ -29,8 +29,9 @@ CHARACTERS = Table(
         Column("name", TEXT, "Their most telling name, or a description such as `the stranger`."),
         Column("aliases", pa.list_(TEXT), "The names that the book gives them, most frequent first."),
         Column("gender", TEXT, "The pronouns that the text uses: `she`, `he`, `they` or `unknown`."),
-        Column("is_narrator", FLAG, "Whether they are the book's first-person narrator."),
+        Column("is_narrator", FLAG, "Whether they tell a good part of the book in the first person."),
         Column("is_named", FLAG, "Whether the book gives them a proper name."),
+        Column("is_alluded", FLAG, "Whether they are only alluded to, as a Shakespeare or a saint is."),
         Column("n_mentions", INT, "Mentions, pronouns included."),
         *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
         Column("n_quotes", INT, "Quotes that they speak."),
@@ -74,9 +75,12 @@ MENTIONS = Table(
 
 QUOTES = Table(
     "quotes",
-    "One row per outermost run of direct speech, marks included, in reading order. "
+    "One row per run of direct speech, marks included, in reading order. No two overlap. "
     "A speech gives a row for each paragraph, and two if `she said` interrupts it. "
-    "Paragraphs that the text marks as one speech, by leaving each but the last unclosed, share a speaker.",
+    "Paragraphs that the text marks as one speech, by leaving each but the last unclosed, share a speaker. "
+    "In a tale, which is such a speech of 1,000 tokens or more, the speeches within it have rows "
+    "and speakers of their own, "
+    "and the teller's rows are what lies between them.",
     (
         BOOK_ID,
         Column("quote_id", INT, "From 0 within the book."),
@@ -105,6 +109,20 @@ EVENTS = Table(
     ),
 )
 
+SECTIONS = Table(
+    "sections",
+    "One row per chapter, and per letter or diary within one whose heading names its writer.",
+    (
+        BOOK_ID,
+        Column("section_id", INT, "From 0 within the book."),
+        Column("chapter_id", INT, "As in `tokens`."),
+        Column("title", TEXT, "Its heading, on one line; null if it has none.", nullable=True),
+        *_SPAN[:-1],
+        Column("narrator_id", INT, "Who tells most of it as `I`; null in the third person.", nullable=True),
+        Column("story_id", INT, "From 0; it rises at each story of a collection."),
+    ),
+)
+
 TOKENS = Table(
     "tokens",
     "One row per word or punctuation mark. Whitespace, `_` marks of italics and matter left out have none.",
@@ -129,4 +147,4 @@ TOKENS = Table(
     ),
 )
 
-TABLES = {table.name: table for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, TOKENS)}
+TABLES = {table.name: table for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, SECTIONS, TOKENS)}

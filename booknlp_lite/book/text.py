@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from booknlp_lite.book.english import bare
+
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
@@ -40,6 +42,14 @@ class Tokens:
     def among(self, lower_case_words: Container[str]) -> Bools:
         return np.array([word in lower_case_words for word in self._lower_case], bool)[self.spelling_id]
 
+    def bare_among(self, words: Container[str]) -> Bools:
+        """As `among`, for the lists of `english.py`, which hold "Mr." as "mr"."""
+        return np.array([word in words for word in self._bare], bool)[self.spelling_id]
+
+    @cached_property
+    def _bare(self) -> list[str]:
+        return list(map(bare, self.spellings))
+
     @cached_property
     def _lower_case(self) -> list[str]:
         return [word.lower() for word in self.spellings]
@@ -70,6 +80,12 @@ def is_word(token: str) -> bool:
 def starts_run(ids: Ints) -> Bools:
     """True at the first of each run of equal ids."""
     return np.diff(ids, prepend=ids[:1] - 1) != 0
+
+
+def places_in_runs(ids: Ints) -> Ints:
+    """How far each entry is into its run of equal ids."""
+    place = np.arange(len(ids))
+    return place - np.maximum.accumulate(place * starts_run(ids))
 
 
 def runs(is_so: Bools) -> list[list[int]]:

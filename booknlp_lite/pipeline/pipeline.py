@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from safetensors.numpy import load_file
 from threadpoolctl import ThreadpoolController
 
 from booknlp_lite.book.cast import BookCast
@@ -13,7 +12,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor, model_folder
-from booknlp_lite.nn.model import RANKERS, model_identity
+from booknlp_lite.nn.model import model_identity
 from booknlp_lite.nn.predictor import Runtime, T
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
@@ -48,7 +47,7 @@ class Pipeline:
         self.model_name, self.model_hash = model_identity(model)
         self.folder = model_folder(model)
         self.predictor = load_predictor(self.folder, device)
-        self.stages = edit_stages(default_stages(self.predictor, load_file(self.folder / RANKERS)))
+        self.stages = edit_stages(default_stages(self.predictor))
         check_stages(self.stages)
         self._threads = threads or usable_cores()
         self._blas = ThreadpoolController().select(user_api="blas")

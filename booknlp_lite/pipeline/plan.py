@@ -2,48 +2,66 @@
 
 from collections.abc import Mapping, Sequence
 
-from booknlp_lite.book.text import Floats
 from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.predictor import Predictor
-from booknlp_lite.stages.cast.stage import FindCast
+from booknlp_lite.stages.cast.allusions import FindAllusions
+from booknlp_lite.stages.cast.descriptions import FindDescribed
+from booknlp_lite.stages.cast.first_person import FindFirstPerson
+from booknlp_lite.stages.cast.gender import FindGenders
+from booknlp_lite.stages.cast.grouping import GroupCast
+from booknlp_lite.stages.cast.narrators import NameNarrators
+from booknlp_lite.stages.cast.people import FindPeople
 from booknlp_lite.stages.describe.roles import FindRoles
+from booknlp_lite.stages.ranking import LearnedStage
 from booknlp_lite.stages.resolve.chains import ChainMentions
 from booknlp_lite.stages.resolve.mentions import RankMentions
-from booknlp_lite.stages.resolve.ranking import RankingStage
 from booknlp_lite.stages.resolve.settle import SettleCast
 from booknlp_lite.stages.resolve.speakers import RankAddressees, RankSpeakers
+from booknlp_lite.stages.resolve.tellers import FindTellers
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer, Stage
-from booknlp_lite.stages.state.ranker import Ranker
+from booknlp_lite.stages.state.ranker import Ranker, shipped_rankers
 from booknlp_lite.stages.tagging.mending import MendMentions
 from booknlp_lite.stages.tagging.network import Encode, Link, Tag
 from booknlp_lite.stages.tagging.phrases import FitMentions
 
-# Speakers depend on pronouns and pronouns on speakers, so they take turns. Each pass has its own weights.
-PASSES: dict[str, type[RankingStage]] = {
+# The cast depends on who speaks, speakers on pronouns, and pronouns on both, so the stages take turns.
+# Each learned one has a ranker of its name, fitted on what the stages before it really believed.
+BOOK_STAGES: dict[str, type[BookStage]] = {
+    "people": FindPeople,
+    "genders-1": FindGenders,
+    "groups-1": GroupCast,
+    "first-person": FindFirstPerson,
+    "narrators": NameNarrators,
+    "described": FindDescribed,
+    "genders-2": FindGenders,
     "speakers-1": RankSpeakers,
+    "tellers": FindTellers,
     "mentions-1": RankMentions,
+    "groups-2": GroupCast,
     "speakers-2": RankSpeakers,
     "speakers-3": RankSpeakers,
     "addressees": RankAddressees,
+    "genders-3": FindGenders,
     "mentions-2": RankMentions,
+    "allusions": FindAllusions,
+    "settle": SettleCast,
+    "chains": ChainMentions,
+    "roles": FindRoles,
 }
 
 
-def default_stages(predictor: Predictor, rankers: Mapping[str, Floats]) -> list[Stage]:
-    return [Encode(predictor), *tagging_stages(predictor), Link(predictor), *book_stages(rankers)]
+def default_stages(predictor: Predictor) -> list[Stage]:
+    return [Encode(predictor), *tagging_stages(predictor), Link(predictor), *book_stages(shipped_rankers())]
 
 
 def tagging_stages(predictor: Predictor) -> list[ChunkStage]:
     return [Tag(predictor), FitMentions(predictor.config.labels), MendMentions(predictor.config.labels)]
 
 
-def book_stages(rankers: Mapping[str, Floats]) -> list[BookStage]:
+def book_stages(rankers: Mapping[str, Ranker]) -> list[BookStage]:
     return [
-        FindCast(Ranker.named("names", rankers), Ranker.named("people", rankers)),
-        *(stage(Ranker.named(name, rankers)) for name, stage in PASSES.items()),
-        SettleCast(),
-        ChainMentions(),
-        FindRoles(),
+        kind(rankers.get(name, Ranker())) if issubclass(kind, LearnedStage) else kind()
+        for name, kind in BOOK_STAGES.items()
     ]
 
 

@@ -7,8 +7,10 @@ import pyarrow as pa
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.schema import ROLES, TABLES
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.nn.nodes import FORMS
+from booknlp_lite.pipeline.outline import Outline
+from booknlp_lite.pipeline.speeches import Speeches
 from booknlp_lite.stages.describe.roles import AGENT, PATIENT, is_negated
 from booknlp_lite.stages.resolve.evidence import Occurrences
 from booknlp_lite.stages.state.analysis import Analysis
@@ -18,15 +20,19 @@ EVENT_THRESHOLD = 0.5
 
 
 def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) -> dict[str, pa.Table]:
-    builder = _Builder(document, book, lemmas)
-    tables = {
+    """What is known of the book as a whole goes with `characters`, as the metadata of its schema."""
+    builder, outline = _Builder(document, book, lemmas), Outline(document.text, book)
+    columns = {
         "characters": builder.characters(),
         "attributes": builder.attributes(),
         "mentions": builder.mentions(),
         "quotes": builder.quotes(),
         "events": builder.events(),
+        "sections": outline.sections(),
     }
-    return {name: TABLES[name].rows(document.book_id, columns) for name, columns in tables.items()}
+    tables = {name: TABLES[name].rows(document.book_id, own) for name, own in columns.items()}
+    about = {"point_of_view": outline.point_of_view(), "cast_doubt": f"{outline.cast_doubt():.3f}"}
+    return tables | {"characters": tables["characters"].replace_schema_metadata(about)}
 
 
 class _Builder:
@@ -37,15 +43,12 @@ class _Builder:
         self._mentions = np.flatnonzero(self._graph.kind >= 0)
         self._mention_id = np.full(len(self._graph) + 1, -1)
         self._mention_id[self._mentions] = np.arange(len(self._mentions))
-        words_before = self._tokens.words_before
-        quotes = discourse.quotes
-        self._n_words = (
-            words_before[self._graph.end_token[quotes]] - words_before[self._graph.start_token[quotes]]
-        )
+        self._speeches = Speeches.of(book)
+        self._n_words = np.diff(self._tokens.words_before[self._speeches.spans])[:, 0]
         self._events = np.flatnonzero(book.event >= EVENT_THRESHOLD)
 
     def characters(self) -> Columns:
-        cast, roles, speakers = self._book.cast, self._book.roles, self._who[self._discourse.quotes]
+        cast, roles, speakers = self._book.cast, self._book.roles, self._speeches.speaker
 
         def count(characters: Ints, weights: Ints | None = None) -> Ints:
             return np.bincount(characters + 1, weights, len(cast) + 1)[1:].astype(int)
@@ -55,7 +58,7 @@ class _Builder:
             "character_id": np.arange(len(cast)),
             **{
                 key: [getattr(c, key) for c in cast]
-                for key in ("name", "aliases", "gender", "is_narrator", "is_named")
+                for key in ("name", "aliases", "gender", "is_narrator", "is_named", "is_alluded")
             },
             "n_mentions": count(self._who[self._mentions]),
             **{f"n_{role}": count(self._who[roles.node[roles.role == i]]) for i, role in enumerate(ROLES)},
@@ -75,23 +78,25 @@ class _Builder:
 
     def mentions(self) -> Columns:
         nodes = self._mentions
-        return self._spans(nodes) | {
+        return self._spans(
+            self._discourse.spans[nodes], self._who[nodes], self._book.who.confidence[nodes]
+        ) | {
             "mention_id": np.arange(len(nodes)),
             "head_token": self._discourse.head_token[nodes],
             "type": pa.array(self._discourse.syntax.labels.entity).take(self._graph.kind[nodes]),
             "form": pa.array(FORMS).take(self._graph.form[nodes]),
             "entity_id": self._book.entity[nodes],
             "character_id": _or_null(self._who[nodes]),
-            "quote_id": _or_null(self._discourse.quote_at(self._graph.start_token[nodes])),
+            "quote_id": _or_null(covering(self._speeches.spans, self._graph.start_token[nodes])),
         }
 
     def quotes(self) -> Columns:
-        discourse, nodes = self._discourse, self._discourse.quotes
+        discourse, speeches, nodes = self._discourse, self._speeches, self._speeches.node
         narrated = self._mentions[discourse.quote[self._mentions] < 0]
-        speaker, tag = self._who[nodes], discourse.tag[nodes]
+        speaker, tag = speeches.speaker, discourse.tag[nodes]
         nearest = Occurrences(narrated, self._who[narrated]).last_node(nodes, speaker)
         mention = np.where((tag >= 0) & (speaker >= 0) & (self._who[tag] == speaker), tag, nearest)
-        return self._spans(nodes) | {
+        return self._spans(speeches.spans, speaker, speeches.confidence) | {
             "quote_id": np.arange(len(nodes)),
             "n_words": self._n_words,
             "speaker_id": _or_null(speaker),
@@ -121,11 +126,11 @@ class _Builder:
             "token_id": tokens,
             "word": pa.array(self._tokens.spellings, pa.string()).take(self._tokens.spelling_id[tokens]),
             "lemma": self._lemmas.take(tokens),
-            "quote_id": _or_null(self._discourse.quote_at(tokens)),
+            "quote_id": _or_null(covering(self._speeches.spans, tokens)),
         }
 
-    def _spans(self, nodes: Ints) -> Columns:
-        start, end = self._graph.start_token[nodes], self._graph.end_token[nodes]
+    def _spans(self, spans: Ints, who: Ints, confidence: Floats) -> Columns:
+        start, end = spans.T
         start_char, end_char = self._tokens.start_char[start], self._tokens.end_char[end - 1]
         return {
             "start_char": start_char,
@@ -133,7 +138,7 @@ class _Builder:
             "start_token": start,
             "end_token": end,
             "text": [self._text[a:b] for a, b in zip(start_char.tolist(), end_char.tolist(), strict=True)],
-            "confidence": _or_null(np.where(self._who[nodes] >= 0, self._book.who.confidence[nodes], -1)),
+            "confidence": _or_null(np.where(who >= 0, confidence, -1)),
         }
 
 

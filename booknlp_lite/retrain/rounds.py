@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.numpy import load_file as load_arrays
 from safetensors.torch import load_file, save_file
 
 from booknlp_lite.annotation.scores import main_scores, scores_of
@@ -103,15 +102,12 @@ class Rounds:
             save_file(saved, draft, {"scores": json.dumps(self.scores)})
 
 
-def checker(
-    start: Pipeline, rankers_file: Path, documents: Sequence[Aligned]
-) -> Callable[[Predictor], float]:
+def checker(start: Pipeline, documents: Sequence[Aligned]) -> Callable[[Predictor], float]:
     """The mean of the layers' main scores, through the whole pipeline."""
-    rankers = load_arrays(rankers_file)
 
     def check(predictor: Predictor) -> float:
         pipeline = copy.copy(start)
-        pipeline.predictor, pipeline.stages = predictor, default_stages(predictor, rankers)
+        pipeline.predictor, pipeline.stages = predictor, default_stages(predictor)
         scores = main_scores(scores_of(compared(pipeline, documents), n_draws=0))
         return sum(score.value for score in scores.values()) / max(1, len(scores))
 

@@ -14,7 +14,7 @@ from booknlp_lite.annotation.record import ENTITIES
 from booknlp_lite.annotation.scores import scores_of
 from booknlp_lite.errors import BadInput, BadOutput, require_extra
 from booknlp_lite.nn.devices import chosen_device
-from booknlp_lite.nn.model import RANKERS, TOKENIZER, WEIGHTS
+from booknlp_lite.nn.model import TOKENIZER, WEIGHTS
 from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.evaluation import compared, project_of
@@ -106,9 +106,8 @@ def _retrain(
     )
     tokenizer_json = (source / TOKENIZER).read_text(encoding="utf-8")
     rounds = Rounds(network.to(device), tokenizer_json, recipe, work)
-    check = checker(start, source / RANKERS, [aligned(document) for document in parts.stopping])
+    check = checker(start, [aligned(document) for document in parts.stopping])
     rounds.run([lesson.example for lesson in taught], rehearsed, check, seed, on_progress)
-    shutil.copyfile(source / RANKERS, folder / RANKERS)
     write_model(network, tokenizer_json, folder)
     return new_types, rounds.scores
 

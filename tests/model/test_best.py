@@ -21,13 +21,13 @@ from booknlp_lite.nn import model, preparing
 from booknlp_lite.nn.hub import HUB_WEIGHTS, ROBERTA, hub_weights
 from booknlp_lite.nn.loading import load_predictor, model_folder
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, checked_config, model_identity, read_manifest
+from booknlp_lite.nn.modules.export import write_model
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.passage import PieceCutter
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
 from training import shipping
 from training.calibration import calibrated
-from training.steps import export
 
 SHIPPED = model.SHIPPED
 VOCABULARY = (SHIPPED / "fast" / TOKENIZER).read_text(encoding="utf-8")
@@ -51,7 +51,7 @@ def release(tmp_path_factory):
     network = Network(config)
     network.update(dict(hub_weights(ROBERTA, hub / HUB_WEIGHTS, config)))
     sample = torch.from_numpy(WINDOWS.pieces), torch.from_numpy(WINDOWS.flags)
-    export(calibrated(network, sample), VOCABULARY, root / "whole")
+    write_model(calibrated(network, sample), VOCABULARY, root / "whole")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shipping, "hf_hub_download", lambda _, name, revision: hub / name)
         shipping.without_encoder(root / "whole", root / "models/best")

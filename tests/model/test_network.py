@@ -20,7 +20,7 @@ from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.nodes import Trait
 from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages.segment.chunks import segment
-from training.folds import fold_of, only_linker, without_fold
+from training.folds import only_linker, without_fold
 
 FOLDER = model_folder("fast")
 VOCABULARY = (FOLDER / TOKENIZER).read_text(encoding="utf-8")
@@ -111,4 +111,4 @@ def test_each_linker_of_a_committee_trains_alone_and_on_other_books(tiny, lesson
         True,
         False,
     ]
-    assert [fold_of(place, config) for place in without_fold(range(6), 1, config)] == [0, 2, 0, 2]
+    assert without_fold(range(6), 1, config) == [0, 2, 3, 5]

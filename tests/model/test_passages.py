@@ -1,15 +1,8 @@
 """Short passages, and what any reader knows about them."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 
-from booknlp_lite.book.cast import Character
-from booknlp_lite.book.document import Document
 from booknlp_lite.readers import SAMPLE
-from booknlp_lite.stages.resolve.settle import SettleCast
-from booknlp_lite.stages.state.beliefs import Beliefs
 
 
 def speakers(book):
@@ -174,14 +167,9 @@ def test_one_lost_closing_mark_joins_no_turns(annotate):
     assert speakers(book) == ["Miss Harrow", "Mr. Vane"] * 2
 
 
-@pytest.mark.parametrize(("n_days", "gender"), [(1, "he"), (20, "unknown")])
-def test_a_stray_pronoun_gives_a_nameless_narrator_no_gender(pipeline, n_days, gender):
-    text = "I rose early, and I lit my fire, and I ate my bread. " * n_days + "He was not there."
-    book = pipeline.read(Document(book_id="test", text=text))
-    people = np.flatnonzero(book.discourse.is_pronoun())
-    who = Beliefs.summed(len(book.anchor), people, 0 * people, np.ones(len(people)))
-    narrator = Character(name="the narrator", is_named=False, is_narrator=True)
-    assert SettleCast().run(replace(book, cast=[narrator], who=who)).cast[0].gender == gender
+def test_a_stray_pronoun_gives_a_nameless_narrator_no_gender(annotate):
+    book = annotate("I rose early, and I lit my fire, and I ate my bread. " * 20 + "He was not there.")
+    assert [c.gender for c in book.characters if c.is_narrator] == ["unknown"]
 
 
 @pytest.mark.parametrize(("other", "shown"), [("The miller", "Edith"), ("Mrs. Harrow", "Edith Harrow")])

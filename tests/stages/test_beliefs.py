@@ -23,6 +23,6 @@ def test_summed_beliefs_are_each_row_s_largest_totals():
 
 def test_occurrences_belong_to_one_character_only():
     seen = Occurrences(np.array([2, 5, 9, 11]), np.array([0, 1, 0, -1]))
-    back, onward = np.exp(seen.gaps(np.array([5]), np.array([[0, 1, 2]]))).round()
+    back, onward = np.exp([*seen.gaps(np.array([5]), np.array([[0, 1, 2]])).values()]).round()
     assert (back.tolist(), onward.tolist()) == ([[3, 3000, 3000]], [[4, 3000, 3000]])
     assert seen.last_node(np.array([10, 1, 10, 10]), np.array([0, 1, 2, -1])).tolist() == [9, 5, -1, -1]

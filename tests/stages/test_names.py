@@ -1,7 +1,7 @@
 import pytest
 
 from booknlp_lite.stages.cast.given import name_in
-from booknlp_lite.stages.cast.names import Name
+from booknlp_lite.stages.state.names import Name
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,12 @@ from booknlp_lite.stages.cast.names import Name
         ("the Rev. Mr. Oakley", Name("mr", ("oakley",))),
         ("Mme. de Lorne", Name("madame", ("lorne",))),
         ("Mr. Young", Name("mr", ("young",))),
-        ("Young Vane", Name("", ("vane",))),
+        ("John Little", Name("", ("john", "little"))),
+        ("Young Vane", Name("young", ("vane",))),
+        ("Poor Mrs. Vane", Name("mrs", ("vane",))),
+        ("Tom Vane Junior", Name("", ("tom", "vane"), "junior")),
+        ("Tom Vane Sr.", Name("", ("tom", "vane"), "senior")),
+        ("Minase-kun", Name("", ("minase",))),
         ("Mrs. King", Name("mrs", ("king",))),
         ("the General", Name("general", ())),
         ("the Duke of Saltby", Name("duke", ("saltby",))),

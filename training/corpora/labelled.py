@@ -121,7 +121,7 @@ def novel(cast: Label, marked: list[Label], segments: Segments) -> Novel:
     meant[names[:, 1] - 1] = sole[names[:, 2]]
     narrator = _narrators(cast, letters, entities, len(tokens))
     is_speech, speakers, addressees = np.full((3, len(quotes)), UNKNOWN)
-    ranges = []
+    ranges, is_outermost = [], covering(segments.told, quotes[:, 0]) < 0
     for number, passage in enumerate(marked):
 
         def entity_of(who: str, number: int = number) -> int:
@@ -140,7 +140,11 @@ def novel(cast: Label, marked: list[Label], segments: Segments) -> Novel:
                 continue
             if mark["kind"] != "quote":
                 meant[own[-1]] = entity_of(mark["who"])
-            elif (row := covering(quotes, own[-1:])[0]) >= 0 and quotes[row, 0] <= own[0] + 1:
+            elif (
+                (row := covering(quotes, own[-1:])[0]) >= 0
+                and quotes[row, 0] <= own[0] + 1
+                and is_outermost[row]
+            ):
                 is_speech[row] = mark["who"] != "!"
                 speakers[row], addressees[row] = entity_of(mark["who"]), entity_of(mark.get("to") or "?")
     _add_speakers_pronouns(meant, segments, narrator, speakers, addressees)
@@ -213,6 +217,7 @@ def _add_speakers_pronouns(
     """No one marked "I" and "you", but they follow from who narrates, speaks and is spoken to."""
     tokens = segments.tokens
     is_narrated = covering(segments.quotes, np.arange(len(tokens))) < 0
+    is_narrated &= covering(segments.told, np.arange(len(tokens))) < 0
     is_own = tokens.where(lambda word: PRONOUNS.get(word.lower()) == "i") & is_narrated & (narrator >= 0)
     meant[is_own] = narrator[is_own]
     for person, entities in (("i", speakers), ("you", hearers)):

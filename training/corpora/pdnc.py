@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from booknlp_lite.book.cast import BookCast, CastRow
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.english import DOUBLE_MARKS, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, TITLES, bare
-from booknlp_lite.book.text import Bools, Ints, Tokens, runs
+from booknlp_lite.book.text import Bools, Ints, Tokens, covering, runs
 from booknlp_lite.nn.learning.examples import UNKNOWN, Example
 from booknlp_lite.nn.nodes import GENDERS, PERSON
 from booknlp_lite.stages.segment.chunks import Segments, segment
@@ -79,9 +80,13 @@ def given_cast(folder: Path, document: Document) -> BookCast:
     return BookCast(tuple(rows))
 
 
-def novel(folder: Path) -> Novel:
-    document = Document(book_id=folder.name, text=(folder / "novel_text.txt").read_text(encoding="utf-8"))
-    segments = segment(document)
+def document_of(folder: Path) -> Document:
+    return Document(book_id=folder.name, text=(folder / "novel_text.txt").read_text(encoding="utf-8"))
+
+
+def novel(folder: Path, segments: Segments | None = None) -> Novel:
+    document = document_of(folder)
+    segments = segments or segment(document)
     tokens, quotes = segments.tokens, segments.quotes
     cast = people(folder)
     bearers: dict[str, set[int]] = defaultdict(set)
@@ -124,6 +129,8 @@ def novel(folder: Path) -> Novel:
                     mentions[start, end] = who.get(names[0], UNKNOWN)
                 elif 0 < end - start < 12 and names:
                     mentions[start, end] = groups.setdefault(frozenset(names), _FIRST_GROUP + len(groups))
+    is_inner = covering(segments.told, quotes[:, 0]) >= 0  # PDNC labels the tale, not the speech within it.
+    speakers[is_inner], addressees[is_inner] = UNKNOWN, UNKNOWN
     return Novel(
         document=document,
         segments=segments,
@@ -199,16 +206,20 @@ def _tag_subject(tokens: Tokens, expression: str, quote: tuple[int, int]) -> tup
 
 def example(book: Novel, mentions: Ints, entities: Ints) -> Example:
     """The whole novel, with the links of these `mentions`."""
-    n, entity = len(mentions), np.append(entities, book.speakers)
+    passage = book.segments.passage(0, len(book.segments.tokens))
+    return Example(passage=passage, mentions=mentions, **link_layers(book, entities, slice(None)))
+
+
+def link_layers(book: Novel, entities: Ints, quotes: slice) -> dict[str, Any]:
+    """An example's layers for mentions of these entities, and then for some of the quotes."""
+    n, entity = len(entities), np.append(entities, book.speakers[quotes])
     genders = ["they" if e >= _FIRST_GROUP else book.genders[e] if e >= 0 else None for e in entity.tolist()]
-    return Example(
-        passage=book.segments.passage(0, len(book.segments.tokens)),
-        mentions=mentions,
-        entity=entity.astype(np.int16),
-        addressees=np.concatenate([np.full((n, 4), UNKNOWN), book.addressees]).astype(np.int16),
-        gender=one_hot(genders, GENDERS).astype(np.float16),
-        is_speech=np.append(np.full(n, UNKNOWN), book.is_speech).astype(np.float16),
-    )
+    return {
+        "entity": entity.astype(np.int16),
+        "addressees": np.concatenate([np.full((n, 4), UNKNOWN), book.addressees[quotes]]).astype(np.int16),
+        "gender": one_hot(genders, GENDERS).astype(np.float16),
+        "is_speech": np.append(np.full(n, UNKNOWN), book.is_speech[quotes]).astype(np.float16),
+    }
 
 
 def as_marked(book: Novel) -> Example:

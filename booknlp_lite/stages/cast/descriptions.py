@@ -1,14 +1,18 @@
 """People known only by a description: "the stranger", "my aunt"."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
+from booknlp_lite.book.cast import Character
 from booknlp_lite.book.english import AFTER_A_HEAD, word_set
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.nodes import QUOTE
-from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.stage import BookStage, Layer
+from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.paths import follow_pointers
 
 # These fit anyone, so they stand for one person only within a scene.
 _GENERAL = word_set(
@@ -16,30 +20,15 @@ _GENERAL = word_set(
     speaker companion friend lad youth visitor guest somebody someone first second third"""
 )
 _SCENE_TOKENS = 3000
+_LEAST_LINK = 0.35
 RECURRING_MENTIONS = 6
 
 
-def follow_pointers(discourse: Discourse, anchor: Ints) -> Beliefs:
-    """A first guess for every node: the linker's pointers, followed back to anchors."""
-    graph, nodes = discourse.graph, np.arange(len(discourse.graph))
-    is_fixed = (anchor >= 0) | ~(discourse.is_person | (graph.kind == QUOTE))
-    root, n_steps = _roots(np.where(is_fixed, nodes, graph.pointer_node[:, 0]))
-    who = anchor[root]
-    # Pointers that lead to one character add up, and each step of the way loses a little.
-    agrees = (who[graph.pointer_node] == who[:, None]) & (graph.pointer_offset != 0)
-    step = np.where(is_fixed, 1, (graph.pointer * agrees).sum(1))
-    sure = step * np.where(is_fixed, 1, step[graph.pointer_node[:, 0]] ** 0.7 * 0.98 ** n_steps.clip(max=10))
-    return Beliefs.summed(len(graph), nodes, who, sure)
-
-
-def _roots(parent: Ints) -> tuple[Ints, Ints]:
-    """Where each node's chain of parents ends, and how many steps away that is."""
-    steps = (parent != np.arange(len(parent))).astype(int)
-    for _ in range(len(parent).bit_length()):
-        if (parent[parent] == parent).all():
-            break
-        steps, parent = steps + steps[parent], parent[parent]
-    return parent, steps
+def _roots(parent: Ints) -> Ints:
+    """Where each node's chain of parents ends."""
+    while (parent[parent] != parent).any():
+        parent = parent[parent]
+    return parent
 
 
 def description_of(discourse: Discourse, node: int) -> str:
@@ -58,14 +47,26 @@ def fits_anyone(discourse: Discourse, node: int) -> bool:
     return discourse.tokens.word(discourse.head_token[node]).lower() in _GENERAL
 
 
-def find_described(discourse: Discourse, anchor: Ints) -> list[list[int]]:
+class FindDescribed(BookStage):
+    requires = frozenset({Layer.CAST})
+
+    def run(self, book: Analysis) -> Analysis:
+        anchor, people = book.anchor.copy(), _described(book)
+        for character, nodes in enumerate(people, len(book.cast)):
+            anchor[nodes] = character
+        book = replace(book, anchor=anchor, cast=[*book.cast, *[Character(is_named=False)] * len(people)])
+        return replace(book, who=follow_pointers(book.discourse, anchor, book.of_cast("is_she")))
+
+
+def _described(book: Analysis) -> list[list[int]]:
     """The describing mentions of each unnamed person who speaks or recurs."""
-    graph, guess = discourse.graph, follow_pointers(discourse, anchor).best
+    discourse, graph, anchor = book.discourse, book.discourse.graph, book.anchor
+    guess = np.where(book.who.confidence > _LEAST_LINK, book.who.best, -1)
     is_single = discourse.is_person & ~discourse.is_plural & ~discourse.is_pronoun("we", "they")
     # In speech, "sir" and "your mother" change with the speaker, so only narration's descriptions count.
     describes = is_single & ~discourse.is_pronoun() & (anchor < 0) & (discourse.quote < 0)
     pointed = graph.pointer_node[:, 0]
-    root, _ = _roots(np.minimum(pointed, np.arange(len(graph))))
+    root = _roots(np.minimum(pointed, np.arange(len(graph))))
     is_free = is_single & (guess < 0)
     size = np.bincount(root[is_free], minlength=len(graph))
     speakers = np.where(discourse.tag >= 0, discourse.tag, np.where(graph.pointer[:, 0] > 0.6, pointed, -1))

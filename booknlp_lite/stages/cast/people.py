@@ -1,154 +1,167 @@
-"""The second round of grouping, which compares whole people: groups of names, and the described.
+"""Which names are people's. Each is a character of its own, until the next stage groups them."""
 
-"Aunt Jo" and "Mrs. Vane" share no word, but with all their mentions pooled, one answers to the other.
-"""
-
-from collections import defaultdict
-from functools import cached_property
-from itertools import combinations, product
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from booknlp_lite.book.english import CHILD, PARENT, RANKS, SIBLING, SPOUSE
-from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.stages.cast.aliases import NamePairs
-from booknlp_lite.stages.cast.encounters import Encounters
-from booknlp_lite.stages.cast.grouping import MOST_MEMBERS, clash
-from booknlp_lite.stages.cast.kinship import Kin
+from booknlp_lite.book.cast import Character
+from booknlp_lite.book.english import PRONOUNS, SPEECH_VERBS, common_words, word_set
+from booknlp_lite.book.text import Bools, Floats, Ints, covering
+from booknlp_lite.nn.nodes import PERSON, PROP
+from booknlp_lite.stages.cast.given import GivenCast
+from booknlp_lite.stages.cast.name_nodes import own_mentions, with_name_nodes
+from booknlp_lite.stages.cast.runs import NameRuns, name_runs
+from booknlp_lite.stages.cast.stories import find_stories, within_stories
+from booknlp_lite.stages.ranking import LearnedStage
+from booknlp_lite.stages.stage import Layer
+from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.discourse import Discourse
-from booknlp_lite.stages.state.ranker import Questions
+from booknlp_lite.stages.state.names import Name, Names, is_given_name
+from booknlp_lite.stages.state.paths import follow_pointers
+from booknlp_lite.stages.state.ranker import Features, Questions, yes_or_no
 
-_DESCRIBED, _BY_TITLE, _BY_SURNAME, _BY_NAME = range(4)  # In a pair, the vaguer comes first.
-_MOST_RIVALS = 8  # People compared for each word.
-_EVERYDAY_TITLES = {"", "mr", "mrs", "miss"}
-_TITLE_KINDS = ({"mr"}, {"mrs"}, {"miss"}, {"sir", "lord", "lady"}, RANKS)
+# Oaths, and titles that never serve as a name.
+_NOBODY = word_set(
+    "god heaven heavens jove providence gad gawd almighty christ lord mr mrs miss ms sir madame monsieur"
+)
+_OF_PLACES = word_set("in at into near")
+_LOOKS = ("look", "glanc", "star", "gaz", "smil", "laugh")  # One does these *at* people.
 
 
-class PersonPairs:
-    """Pairs of the first round's people. Those with names come first, as `groups` of them."""
+class FindPeople(LearnedStage):
+    requires = frozenset({Layer.TAGS, Layer.LINKS})
+    provides = frozenset({Layer.CAST})
 
-    def __init__(
-        self,
-        discourse: Discourse,
-        anchor: Ints,
-        groups: list[list[int]],
-        names: NamePairs,
-        name_odds: dict[tuple[int, int], float],
-        narrator: Ints,
-    ) -> None:
-        """`narrator` is `anchor` with a named narrator's "I" filled in."""
-        n = max(len(groups), int(anchor.max(initial=-1)) + 1)
-        self._groups = groups + [[] for _ in range(n - len(groups))]
-        self._names, self._name_odds = names, name_odds
-        self._encounters = Encounters(discourse, anchor, n)
-        self._kin = Kin(discourse, names.names, anchor, n, narrator)
-        self.count = self._encounters.count
-        nodes = np.flatnonzero(anchor >= 0)
-        she, he = (np.bincount(anchor[nodes], discourse.gender[nodes, i], n) + 0.1 for i in range(2))
-        self._is_she: Floats = she / (she + he)
-        self._n_tags = np.bincount(anchor[nodes], discourse.tagged_quote[nodes] >= 0, n)
-        self._n_narrated = np.bincount(anchor[nodes], ~discourse.is_in_marks[nodes], n)
-        # A narrator's name is called out and never answered to by name.
-        self._narrates = np.isin(np.arange(n), narrator[anchor < 0])
-        self._kinds = [self._kind_of(group) for group in self._groups]
-        self._words = [self._words_of(group) for group in self._groups]
-        self._bearers: dict[str, list[int]] = defaultdict(list)
-        for person in np.argsort(-self.count, kind="stable").tolist():
-            for word in self._words[person]:
-                self._bearers[word].append(person)
-        self._conflicts: dict[tuple[int, int], bool] = {}
+    def questions(self, book: Analysis) -> Iterator[Questions]:
+        if len((runs := name_runs(book.discourse)).spans):
+            yield yes_or_no(name_features(book.discourse, runs))
 
-    @cached_property
-    def pairs(self) -> Ints:
-        """(n_pairs, 2) people worth comparing."""
-        group_of = {name: g for g, group in enumerate(self._groups) for name in group}
-        suggested = {(group_of[a], group_of[b]) for (a, b), odds in self._name_odds.items() if odds > -3}
-        for people in self._bearers.values():
-            suggested.update(combinations(people[:_MOST_RIVALS], 2))
-        suggested |= self._kin.suggestive() | self._encounters.suggestive()
-        order = list(zip(self._kinds, self.count.tolist(), range(len(self.count)), strict=True))
-        found = {(a, b) if order[a] < order[b] else (b, a) for a, b in suggested if a != b}
-        return np.array([pair for pair in sorted(found) if not self.conflict(*pair)], int).reshape(-1, 2)
+    def run(self, book: Analysis) -> Analysis:
+        runs, given = name_runs(book.discourse), GivenCast(book.given_cast, book.discourse.tokens)
+        is_listed = np.array([name in given.names for name in runs.names], bool)
+        is_person = np.array(list(map(_could_be_someone, runs.names)), bool)
+        if runs.names:
+            is_person &= self.ranker.odds(yes_or_no(name_features(book.discourse, runs)))[:, 0] > 0
+        # Whoever a play's labels give a speech to is a person, even a "King".
+        is_person[runs.name[covering(book.discourse.segments.cues[:, 2:], runs.spans[:, 0]) >= 0]] = True
+        is_used = (is_person[runs.name] & ~_means_something_else(book.discourse, runs)) | is_listed[runs.name]
+        discourse, nodes = with_name_nodes(book.discourse, runs.spans[is_used])
+        rows, of_node = np.unique(runs.name[is_used]), np.full(len(discourse.graph), -1)
+        of_node[nodes] = np.searchsorted(rows, runs.name[is_used])
+        names = Names(
+            names=[runs.names[row] for row in rows],
+            spellings=[runs.spellings[row] for row in rows],
+            of_node=of_node,
+        )
+        chapter = discourse.tokens.chapter_id[discourse.graph.start_token]
+        story = find_stories(names, chapter, len(book.story))
+        names = given.listed(within_stories(names, story[chapter], given.names))
+        bearer = np.full(len(names.names) + 1, -1)
+        bearer[names.listed[::-1, 0]] = names.listed[::-1, 1]
+        unlisted = np.flatnonzero(bearer[:-1] < 0)
+        bearer[unlisted] = len(given.characters) + np.arange(len(unlisted))
+        anchor = given.with_descriptions(discourse, bearer[names.of_node])
+        return replace(
+            Analysis.begin(discourse, book.event, book.given_cast),
+            names=names,
+            story=story,
+            cast=[*given.characters, *[Character()] * len(unlisted)],
+            anchor=anchor,
+            who=follow_pointers(discourse, anchor),
+        )
 
-    def _kind_of(self, group: list[int]) -> int:
-        if any(self._names.names.names[i].words for i in group):
-            return _BY_SURNAME if all(map(self._names.is_surname, group)) else _BY_NAME
-        return _BY_TITLE if group else _DESCRIBED
 
-    def _words_of(self, group: list[int]) -> set[str]:
-        """The words of a person's names, with any title that few have."""
-        names = [self._names.names.names[i] for i in group[:MOST_MEMBERS]]
-        return {word for name in names for word in (*name.words, name.title)} - _EVERYDAY_TITLES
+def _could_be_someone(name: Name) -> bool:
+    words = (name.title, *name.words) if name.title else name.words
+    return " ".join(words) not in _NOBODY
 
-    def conflict(self, one: int, other: int) -> bool:
-        if (known := self._conflicts.get(pair := (min(one, other), max(one, other)))) is None:
-            known = self._conflicts[pair] = abs(self._is_she[one] - self._is_she[other]) > 0.7 or clash(
-                self._groups[one], self._groups[other], self._names.names.count, self._names.conflict
-            )
-        return known
 
-    def share_a_word(self, one: int, other: int) -> bool:
-        return bool(self._words[one] & self._words[other])
+def _is_located(discourse: Discourse, runs: NameRuns) -> Bools:
+    tokens = discourse.tokens
+    looks = np.append([False] * 2, tokens.where(lambda word: word.lower().startswith(_LOOKS)))
+    return np.append(False, tokens.among(_OF_PLACES))[runs.spans[:, 0]] & ~looks[runs.spans[:, 0]]
 
-    def both_have_given_names(self, one: int, other: int) -> bool:
-        return self._kinds[one] == self._kinds[other] == _BY_NAME
 
-    def _claim(self, person: int, claimant: int) -> float:
-        """The claimant's share of the mentions of all who have a word of the person's and could be them."""
-        shares = [0.0]
-        for word in self._words[person] & self._words[claimant]:
-            others = [p for p in self._bearers[word][:_MOST_RIVALS] if p not in (person, claimant)]
-            rivals = sum(self.count[p] for p in others if not self.conflict(person, p))
-            shares.append(self.count[claimant] / (self.count[claimant] + 2 * rivals + 0.1))
-        return max(shares)
+def _means_something_else(discourse: Discourse, runs: NameRuns) -> Bools:
+    """A book may have both a Florence and "in Florence", and "the Vane estate" is not Vane."""
+    kind = np.append(discourse.graph.kind, PERSON)[own := own_mentions(discourse, runs.spans)]
+    last, syntax = runs.spans[:, 1] - 1, discourse.syntax
+    modifies = syntax.has_relation("compound")[last] & syntax.has_upos("NOUN")[syntax.head[last]] & (own < 0)
+    return ((kind != PERSON) & _is_located(discourse, runs)) | modifies
 
-    def questions(self) -> Questions:
-        features = np.array([self._features(*pair) for pair in self.pairs.tolist()], np.float32)
-        return Questions(np.arange(len(self.pairs)), self.pairs[:, 1:], features[:, None])
 
-    def _features(self, vague: int, exact: int) -> list[float]:
-        names, count = self._names, self._names.names.count
-        ones, others = self._groups[vague][:MOST_MEMBERS], self._groups[exact][:MOST_MEMBERS]
-        across = [(min(pair), max(pair)) for pair in product(ones, others)]
-        odds = [self._name_odds.get(pair, -4.0) for pair in across] or [-4.0]
-        words = [{word for i in group for word in names.names.names[i].words} for group in (ones, others)]
-        share_a_word = bool(words[0] & words[1])
-        titles = [{names.names.names[i].title for i in group} for group in (ones, others)]
-        kinds = self._kinds[vague], self._kinds[exact]
-        of_family = names.share_of_family(ones[0], others) if kinds == (_BY_SURNAME, _BY_NAME) else 0
-        # "Mr. Vane" is not Tom Vane if Tom has a father, and "Miss Vane" may be Ann's sister.
-        sex, has = int(self._is_she[exact] > 0.5), self._kin.has
-        rivalry = has[exact, SIBLING if "miss" in titles[0] else PARENT, sex] * (kinds[0] == _BY_SURNAME)
-        # A narrator mostly keeps to one name for each person, whatever others call them.
-        n_narrated = np.log1p(self._n_narrated[[vague, exact]])
-        return [
-            *(kinds[0] == kind for kind in range(4)),
-            kinds[0] == kinds[1],
-            kinds[1] == _BY_NAME,
-            of_family,
-            rivalry,
-            of_family * (1 - rivalry),
-            of_family * self._claim(vague, exact) > 0.4 + rivalry,
-            has[vague, CHILD, sex],
-            has[exact, SPOUSE, 1 - sex] * (("mrs" in titles[0]) - ("miss" in titles[0])),
-            of_family * self._claim(vague, exact),
-            *n_narrated,
-            min(n_narrated),
-            any(names.are_alike(*pair) for pair in across),
-            max(odds),
-            float(np.average(odds, weights=[np.sqrt(count[a] * count[b]) for a, b in across] or None)),
-            share_a_word,
-            self._claim(vague, exact),
-            self._claim(exact, vague),
-            bool(words[0]) and words[0] <= words[1],
-            bool(words[1]) and words[1] <= words[0],
-            bool(titles[0] & titles[1] - {""}),
-            *(bool(own & kind) for own in titles for kind in _TITLE_KINDS),
-            *(own == {""} for own in titles),
-            *np.maximum(self._kin.features(vague, exact), self._kin.features(exact, vague)),
-            self._narrates[vague] or self._narrates[exact],
-            abs(self._is_she[vague] - self._is_she[exact]),
-            self._is_she[exact],
-            *(self._n_tags[i] / (self.count[i] + 2) for i in (vague, exact)),
-            *self._encounters.features(vague, exact),
-        ]
+def name_features(discourse: Discourse, runs: NameRuns) -> Features:
+    tokens, syntax, graph, names = discourse.tokens, discourse.syntax, discourse.graph, runs.names
+    start, end = runs.spans.T
+    count, head = np.bincount(runs.name), syntax.heads_of(start, end)
+    own = own_mentions(discourse, runs.spans)
+
+    def of_mention(is_so: Bools) -> Bools:
+        return np.append(is_so, False)[own]
+
+    def follows(words: set[str]) -> Bools:
+        return np.append(False, tokens.among(words))[start]
+
+    is_subject, is_person = syntax.has_relation("nsubj")[head], of_mention(discourse.is_person)
+    speaks = of_mention(discourse.tagged_quote >= 0) | (
+        is_subject & tokens.among(SPEECH_VERBS)[syntax.head[head]]
+    )
+    is_pointed_at = np.zeros(len(graph), bool)
+    is_pointed_at[graph.pointer_node[discourse.is_pronoun("he", "she"), 0]] = True
+    is_narrated = covering(discourse.segments.quotes, start) < 0
+    habits = {
+        "person": is_person,
+        "other_kind": (own >= 0) & ~is_person,
+        "proper": of_mention(graph.form == PROP),
+        "proper_noun": syntax.has_upos("PROPN")[end - 1],
+        "plural": of_mention(discourse.is_plural),
+        "speaks": speaks,
+        "called": of_mention(discourse.is_vocative),
+        "set_off_in_speech": ~is_narrated & follows({","}) & ~np.append(tokens.is_word, False)[end],
+        "he_or_she_follows": of_mention(is_pointed_at),
+        "subject": is_subject,
+        "narrated": is_narrated,
+        "narrated_subject": is_subject & is_narrated,
+        "owns": syntax.has_relation("nmod:poss")[head],
+        "modifies": syntax.has_relation("compound", "amod")[head],
+        "located": _is_located(discourse, runs),
+        "after_the": follows({"the"}),
+        "after_a": follows({"a", "an", "any", "every", "no"}),
+        "after_my": follows({"my", "your", "his", "her", "our", "their"} & PRONOUNS.keys()),
+        "opens_sentence": discourse.segments.starts_sentence[start],
+        "in_capitals": tokens.where(str.isupper)[end - 1],
+    }
+    totals = {key: np.bincount(runs.name, is_so) for key, is_so in habits.items()}
+    last = np.zeros(len(names), int)
+    last[runs.name] = discourse.word_id[end - 1]
+    first = np.zeros(len(names), int)
+    first[runs.name] = discourse.word_id[start]
+    n_words = len(tokens.spellings)
+
+    def in_others(word: Ints, at: Ints, weights: Ints) -> Floats:
+        return np.log1p(np.bincount(at, weights, n_words)[word] - weights * (word == at))
+
+    surnames = {name.words[-1] for name in names if name.title and name.words}
+    endings = [name.words[-1] if name.words else name.title for name in names]
+    n_lower = np.bincount(discourse.word_id, tokens.where(str.islower), n_words)[last]
+    return {
+        **{f"share.{key}": total / count for key, total in totals.items()},
+        **{
+            f"log.{key}": np.log1p(totals[key]).clip(max=3)
+            for key in ("speaks", "called", "set_off_in_speech", "he_or_she_follows")
+        },
+        "uses": np.log(count).clip(max=4),
+        # A rare "Tom Vane" is as much a person as Tom and Mr. Vane are.
+        "last_word.person_elsewhere": in_others(last, last, totals["person"]).clip(max=3),
+        "last_word.other_elsewhere": in_others(last, last, count - totals["person"]).clip(max=3),
+        "first_word.person_elsewhere": in_others(first, last, totals["person"]).clip(max=3),
+        "last_word.in_lower_case": n_lower / (n_lower + count),
+        "last_word.is_common": np.array([word in common_words() for word in endings]),
+        "has_a_given_name": np.array([any(map(is_given_name, name.words)) for name in names]),
+        "family": np.array([w[-1:] == "s" and bool({w[:-1], w[:-2]} & surnames) for w in endings]),
+        "has_title": np.array([bool(name.title and name.words) for name in names]),
+        "has_gendered_title": np.array([bool(name.titled_gender) for name in names]),
+        "only_a_title": np.array([not name.words for name in names]),
+        "n_words": np.array([min(len(name.words), 4) for name in names]),
+    }

@@ -1,20 +1,22 @@
 """Candidates for a node, and the evidence for each that is the same whatever is being asked."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from booknlp_lite.book.text import Floats, Ints, starts_run
+from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.graph import REACH, probability_of
+from booknlp_lite.stages.state.pairs import pair_keys
+from booknlp_lite.stages.state.ranker import Features, prefixed
 
 _BLOCK = 160  # Nodes scored together.
 _SCENE = 400  # Nodes either side from which a block draws its candidates.
-_N_SOURCES = 4  # Anchors, other mentions in narration, other mentions in speech, and quotes.
+_SOURCES = ("anchors", "narrated_mentions", "spoken_mentions", "quotes")
+_N_SOURCES = len(_SOURCES)
 _ORDER = np.arange(_BLOCK + 2 * REACH)
 _GAP = np.abs(_ORDER[REACH:-REACH, None] - _ORDER)
 _NEARNESS = (((_GAP > 0) & (_GAP <= REACH)) / (1 + _GAP / 12) ** 1.5).astype(np.float32)
@@ -26,25 +28,19 @@ class Occurrences:
     def __init__(self, nodes: Ints, characters: Ints) -> None:
         known = characters >= 0
         self._keys = np.concatenate(
-            [[-1 << 40], np.sort(self._key(characters[known], nodes[known])), [1 << 62]]
+            [[-1 << 40], np.sort(pair_keys(characters[known], nodes[known])), [1 << 62]]
         )
 
-    @staticmethod
-    def _key(characters: Ints, nodes: Ints) -> Ints:
-        return (characters.astype(np.int64) << 32) + nodes
-
-    def gaps(self, rows: Ints, candidates: Ints) -> list[Floats]:
+    def gaps(self, rows: Ints, candidates: Ints) -> dict[str, Floats]:
         """The log of the nodes back to each candidate's last occurrence, and on to its next."""
-        at = self._key(candidates, rows[:, None])
+        at = pair_keys(candidates, rows[:, None])
         last = np.searchsorted(self._keys, at) - 1
         following = last + 1 + (self._keys[last + 1] == at)
-        return [
-            np.log(np.minimum(gap, 3000, dtype=np.float32))
-            for gap in (at - self._keys[last], self._keys[following] - at)
-        ]
+        gaps = {"gap_before": at - self._keys[last], "gap_after": self._keys[following] - at}
+        return {name: np.log(np.minimum(gap, 3000, dtype=np.float32)) for name, gap in gaps.items()}
 
     def count(self, rows: Ints, candidates: Ints, before: int, after: int) -> Floats:
-        at = self._key(candidates, rows[:, None])
+        at = pair_keys(candidates, rows[:, None])
         return np.log1p(
             np.searchsorted(self._keys, at + after) - np.searchsorted(self._keys, at - before),
             dtype=np.float32,
@@ -52,7 +48,7 @@ class Occurrences:
 
     def last_node(self, rows: Ints, characters: Ints) -> Ints:
         """The nearest occurrence before each row, else the first after it, else -1."""
-        at = self._key(characters, rows)
+        at = pair_keys(characters, rows)
         place = np.searchsorted(self._keys, at)
         found = np.where(self._keys[place - 1] >> 32 == characters, self._keys[place - 1], self._keys[place])
         return np.where((found >> 32 == characters) & (characters >= 0), found & 0xFFFFFFFF, -1)
@@ -63,11 +59,7 @@ class Evidence:
 
     def __init__(self, book: Analysis) -> None:
         self.book, self.discourse, self.graph = book, book.discourse, book.discourse.graph
-        # A narrator says "I" where another hero would mostly be "he", so only the first in a paragraph
-        # counts as naming them. Otherwise they would seem to crowd out everyone else.
-        is_anchor = book.anchor >= 0
-        own = np.flatnonzero(is_anchor & self.discourse.is_pronoun("i"))
-        is_anchor[own] = starts_run(self.discourse.paragraph[own]) & self.discourse.is_subject[own]
+        is_anchor = book.is_naming
         self.anchors = np.flatnonzero(is_anchor)
         in_speech = self.discourse.quote >= 0
         self._source = np.select([self.graph.kind == QUOTE, is_anchor, in_speech], [3, 0, 2], 1)
@@ -77,35 +69,23 @@ class Evidence:
         self._pointer_node = self.graph.pointer_node
 
     @cached_property
-    def _profiles(self) -> Floats:
-        """(n_characters + 1, 6): what is true of each character throughout the book."""
-        book, n = self.book, len(self.book.cast)
-        bearer, who = book.anchor[self.anchors], book.who.best
-        n_anchors = np.bincount(bearer, minlength=n)
-        # "I" says next to nothing of gender, and would drown what the narrator's names say.
-        gender = self.discourse.gender[self.anchors] * np.where(
-            self.discourse.is_pronoun()[self.anchors, None], 0.002, 1
-        )
-        she, he = (np.bincount(bearer, gender[:, i], n) + 0.2 for i in range(2))
-        for i, character in enumerate(book.cast):
-            if character.has_given_gender and character.gender in ("she", "he"):
-                she[i], he[i] = character.gender == "she", character.gender == "he"
-        spoken = who[self.discourse.quotes]
-        n_quotes = np.bincount(spoken[spoken >= 0], minlength=n)
-        narrated = np.bincount(bearer, self.discourse.quote[self.anchors] < 0, n)
-        # Being the narrator is no feature: only openings train it, where narrators do most of the talking.
-        tells = np.bincount(bearer, self.discourse.is_pronoun("i")[self.anchors], n) > 0
-        columns = [
-            she / (she + he),
-            np.log((n_anchors + 1) / (len(bearer) + 20)),
-            np.log((n_quotes + 0.5) / (len(spoken) + 20)),
-            np.log1p(n_anchors).clip(max=3),
-            (narrated + 0.5) / (n_anchors + 1),
-            [character.is_named for character in book.cast] | tells,
-        ]
-        return np.pad(np.column_stack(columns), ((0, 1), (0, 0))).astype(np.float32)
+    def _profiles(self) -> dict[str, Floats]:
+        """What is true of each character throughout the book, and last of nobody."""
+        book, bearer = self.book, self.book.anchor[self.anchors]
+        n_anchors, speakers = book.count(bearer), book.who.best[self.discourse.quotes]
+        narrates = book.count(bearer[self.discourse.is_pronoun("i")[self.anchors]]) > 0
+        columns = {
+            "fame": np.log((n_anchors + 1) / (len(bearer) + 20)),
+            "talkativeness": np.log((book.count(speakers) + 0.5) / (len(speakers) + 20)),
+            "anchors": np.log1p(n_anchors).clip(max=3),
+            "narrated_share": (book.count(bearer[self.discourse.quote[self.anchors] < 0]) + 0.5)
+            / (n_anchors + 1),
+            "is_named": np.maximum(book.of_cast("is_named")[:-1], narrates),
+            "narrates": narrates,
+        }
+        return {name: np.append(column, 0).astype(np.float32) for name, column in columns.items()}
 
-    def gather(self, rows: Ints, n_candidates: int, favoured: Ints) -> tuple[Ints, list[Any]]:
+    def gather(self, rows: Ints, n_candidates: int, favoured: Ints) -> tuple[Ints, Features]:
         """The likeliest characters for some nodes, in order, and features of each.
 
         `favoured` is (n_rows, any): characters that are candidates whatever the links say.
@@ -122,25 +102,26 @@ class Evidence:
         outward = graph.pointer[rows] * (graph.pointer_offset[rows] != 0)
         targets = zip(self._pointer_node[rows].T, outward.T, strict=True)
         pointed = [who.of(nodes, candidates) * weight[:, None] for nodes, weight in targets]
-        is_she, *profile = np.moveaxis(self._profiles[candidates], -1, 0)
-        gender = self.discourse.gender[rows]
-        return candidates, [
-            *(mass / (support + 0.02)),
-            *np.log(mass + 0.003),
-            *np.log(support + 0.01),
-            mass.sum(0) / (mass.sum((0, 2))[:, None] + 0.02),
-            sum(pointed),
-            np.log(sum(pointed) + 0.01),
-            pointed[0] * (self.book.anchor[self._pointer_node[rows, :1]] >= 0),
-            (graph.pointer[rows] * (graph.pointer_offset[rows] == 0)).sum(1),
-            graph.pointer[rows, 0],
-            np.log(gender[:, :1] * is_she + gender[:, 1:2] * (1 - is_she) + 0.02),
-            gender[:, 2],
-            *profile,
-            *self._anchored.gaps(rows, candidates),
-            *self._narrated.gaps(rows, candidates),
-            self._narrated.count(rows, candidates, 200, 100),
-        ]
+        is_she, gender = self.book.of_cast("is_she", 0.5)[candidates], graph.gender[rows]
+        features: Features = {}
+        for source, own_mass, own_support in zip(_SOURCES, mass, support, strict=True):
+            features[f"{source}.same"] = own_mass / (own_support + 0.02)
+            features[f"{source}.linked"] = np.log(own_mass + 0.003)
+            features[f"{source}.near"] = np.log(own_support + 0.01)
+        return candidates, features | {
+            "linked.share": mass.sum(0) / (mass.sum((0, 2))[:, None] + 0.02),
+            "pointed": sum(pointed),
+            "pointed.log": np.log(sum(pointed) + 0.01),
+            "pointed.at_an_anchor": pointed[0] * (self.book.anchor[self._pointer_node[rows, :1]] >= 0),
+            "pointer.to_itself": (graph.pointer[rows] * (graph.pointer_offset[rows] == 0)).sum(1),
+            "pointer.strongest": graph.pointer[rows, 0],
+            "gender.agrees": np.log(gender[:, :1] * is_she + gender[:, 1:2] * (1 - is_she) + 0.02),
+            "gender.plural": gender[:, 2],
+            **{f"character.{name}": column[candidates] for name, column in self._profiles.items()},
+            **prefixed("named", self._anchored.gaps(rows, candidates)),
+            **prefixed("named_in_narration", self._narrated.gaps(rows, candidates)),
+            "named_in_narration.count": self._narrated.count(rows, candidates, 200, 100),
+        }
 
     def _block(self, rows: Ints, n_candidates: int, favoured: Ints) -> tuple[Ints, Floats, Floats]:
         """How strongly the linker ties each row to each character's nodes nearby, and how many those are."""

@@ -1,154 +1,262 @@
-"""The character that each mention means. Names are ranked too, since one name can serve two people."""
+"""The character that each mention means. A name is ranked too, where it could serve two people."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from booknlp_lite.book.english import NO_KIN
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.english import NO_KIN, word_set
+from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import PROP
-from booknlp_lite.stages.cast.kinship import CONVERSE
-from booknlp_lite.stages.resolve.evidence import Evidence
-from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
+from booknlp_lite.stages.ranking import RankingStage, in_parts
+from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
+from booknlp_lite.stages.resolve.kinship import CONVERSE, Families
 from booknlp_lite.stages.stage import Layer
-from booknlp_lite.stages.state.analysis import SHARED, Analysis
+from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
-from booknlp_lite.stages.state.ranker import Questions, stack_features
+from booknlp_lite.stages.state.names import EVERY_STORY
+from booknlp_lite.stages.state.pairs import pair_keys
+from booknlp_lite.stages.state.paths import carried_back, carried_forward
+from booknlp_lite.stages.state.ranker import Features, Questions, prefixed
 
 _N_CANDIDATES = 6
+_HEAD_WORDS = {
+    "anyone": word_set("man woman person creature being one body soul"),
+    "young": word_set("girl boy child lad youth baby maiden lass"),
+    "genteel": word_set("lady gentleman fellow"),
+    "beside_someone": word_set("companion friend other latter former visitor guest host hostess listener"),
+    "called_out": word_set("sir madam ma'am dear darling love miss"),
+}
 
 
 class RankMentions(RankingStage):
     requires = frozenset({Layer.CAST, Layer.SPEAKERS})
     provides = frozenset({Layer.REFERENTS})
 
-    def questions(self, book: Analysis) -> Iterator[Questions]:
-        discourse = book.discourse
-        is_group = discourse.is_plural | discourse.is_pronoun("we")
-        asked = np.flatnonzero(discourse.is_person & ~is_group | (book.anchor >= 0))
-        mentions = _Mentions(book, asked)
-        for rows in in_parts(asked):
-            candidates, features = mentions.questions(rows)
-            yield Questions(rows, candidates, stack_features(features, candidates.shape))
+    def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
+        mentions = _Mentions(book)
+        for rows in in_parts(np.flatnonzero(mentions.is_asked if only is None else mentions.is_asked & only)):
+            yield mentions.questions(rows)
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
-        """What a cast file gives to one character is not in doubt."""
-        anchor = book.anchor[rows]
-        is_given = np.array([*(character.is_given for character in book.cast), False])[anchor]
-        is_shared = book.namesakes.weight[book.name_id[rows], 0] >= SHARED
-        certain = (is_given & ~is_shared & ~book.discourse.is_pronoun()[rows])[:, None]
-        return super().record(
-            book, rows, candidates, np.where(certain, candidates == anchor[:, None], probabilities)
-        )
+        """A name means one of those who bear it."""
+        total = np.where(_is_bound(book)[rows], probabilities.sum(1) + 1e-9, 1)
+        return super().record(book, rows, candidates, probabilities / total[:, None])
+
+
+def _is_bound(book: Analysis) -> Bools:
+    """The names. "Mother" and "the Colonel" are as free as descriptions, unless a cast file has them."""
+    has_words = np.array([*(bool(name.words) for name in book.names.names), False])
+    return has_words[book.names.of_node] | (book.of_cast("is_given")[book.anchor] > 0)
+
+
+def _namesakes(book: Analysis) -> Beliefs:
+    """For each name, who could be so called, if several could: "Miss Vane" passes from sister to sister.
+
+    A name in a cast file means those whom it is listed for, and no one else.
+    """
+    names, named = book.names.names, np.flatnonzero((book.names.of_node >= 0) & (book.anchor >= 0))
+    usual = np.full(len(names), -1)
+    usual[book.names.of_node[named]] = book.anchor[named]
+    bearers: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    for name, character in zip(names, usual.tolist(), strict=True):
+        for word in (*name.words, name.title):
+            bearers[word].add((character, name.story))
+    is_she, fame = book.of_cast("is_she"), np.append(book.count(book.anchor[named]), 0)
+    listed = set(book.names.listed[:, 0].tolist())
+    found = [
+        (i, character)
+        for i, name in enumerate(names)
+        if len(name.words) <= 1 and i not in listed
+        for character, story in bearers[(*name.words, name.title)[0]]
+        if story in (name.story, EVERY_STORY) or name.story == EVERY_STORY
+    ]
+    name_id, character = np.array(found, int).reshape(-1, 2).T
+    fits = (abs(is_she[character] - is_she[usual[name_id]]) < 0.7) & (fame[character] > 2)
+    name_id, character = (
+        np.append(name_id[fits], book.names.listed[:, 0]),
+        np.append(character[fits], book.names.listed[:, 1]),
+    )
+    return Beliefs.summed(
+        len(names), name_id, character, (fame[character] + 1) * (character != usual[name_id])
+    )
 
 
 class _Mentions:
-    def __init__(self, book: Analysis, asked: Ints) -> None:
+    def __init__(self, book: Analysis) -> None:
         self._book, self._evidence = book, Evidence(book)
         discourse, graph, who = book.discourse, book.discourse.graph, book.who
-        self._speaker = self._evidence.by_turn(who, discourse.quotes, mean=True)
+        name, self._namesakes = book.names.of_node, _namesakes(book)
         self._is_pronoun = discourse.is_pronoun()
-        # A lone narrator is never "he" or "she" in their own narration.
-        narrators = np.unique(book.anchor[self._is_pronoun & (book.anchor >= 0)])
-        named = np.isin(book.anchor, narrators) & ~discourse.is_in_marks
-        is_told_throughout = (named & ~self._is_pronoun).sum() <= 0.05 * named.sum()
-        self._narrator = narrators[0] if len(narrators) == 1 and is_told_throughout else -1
-        self._is_told_of = discourse.is_pronoun("he", "she", "they") & ~discourse.is_in_marks
-        self._kinds = [
-            discourse.is_pronoun(*persons) for persons in (["i"], ["you"], ["he", "she"], ["they"])
-        ]
-        first = graph.start_token
-        self._kinds += [
-            book.name_id >= 0,
-            graph.form == PROP,
-            discourse.tokens.among({"the", "this", "that"})[first],
-            discourse.tokens.among({"a", "an", "any", "no", "some", "every", "another"})[first],
-            discourse.possessor >= 0,
-            discourse.quote >= 0,
-            discourse.is_in_marks,
-            discourse.is_vocative,
-            discourse.tagged_quote >= 0,
-            discourse.syntax.has_child(discourse.syntax.has_relation("cop"))[discourse.head_token],
-            discourse.syntax.has_relation("appos")[discourse.head_token],
-        ]
+        self._is_bound = _is_bound(book)
+        is_certain = (self._is_bound & (self._namesakes.character[name, 0] < 0)) | (
+            self._is_pronoun & (book.anchor >= 0)
+        )
+        is_one = discourse.is_person & ~discourse.is_plural & ~discourse.is_pronoun("we")
+        self.is_asked = (is_one | (book.anchor >= 0)) & ~is_certain
+        self._speaker = self._evidence.by_turn(who, discourse.quotes, mean=True)
+        self._is_i, self._is_you = (
+            discourse.is_pronoun("i"),
+            discourse.is_pronoun("you") | discourse.is_vocative,
+        )
+        is_third = discourse.is_pronoun("he", "she")
+        self._forward = carried_forward(discourse, who, is_third, book.of_cast("is_she", 0.5))
+        self._back = carried_back(discourse, who, is_third)
+        self._kinds = _kinds_of_mention(book)
+        narrated = np.flatnonzero(discourse.is_person & ~discourse.is_in_marks)
+        self._seen = {
+            kind: Occurrences(nodes, who.best[nodes])
+            for kind, nodes in {
+                "in_narration": narrated,
+                "as_he_or_she": narrated[is_third[narrated]],
+                "speaking": discourse.quotes,
+            }.items()
+        }
+        narrating = np.flatnonzero(self._is_pronoun & (book.anchor >= 0))
+        self._narrating = Occurrences(narrating, book.anchor[narrating])
+        subjects = np.flatnonzero(discourse.is_subject)
+        subject_of = np.full(len(discourse.tokens), -1)
+        verb = discourse.syntax.head[discourse.head_token]
+        subject_of[verb[subjects]] = subjects
+        self._subject = np.where(discourse.is_subject, -1, subject_of[verb])
         # "Her father" and a bare "papa" mean one person for each daughter, all through a book.
-        is_bare = graph.end_token - first == 1
+        is_bare = graph.end_token - graph.start_token == 1
         owner = np.where(
             discourse.possessor >= 0, discourse.possessor, np.where(is_bare, discourse.quote, -1)
         )
-        usage = np.where(
-            book.name_id >= 0,
-            -1 - book.name_id,
-            discourse.head_word.astype(np.int64) << 24 | who.character[owner, 0] + 1,
-        )
-        # In speech, a bare "mother" or "doctor" is the speaker's.
         self._owner = np.where(self._is_pronoun, -1, who.character[owner, 0])
-        assert book.families is not None
-        self._families = families = book.families
+        self._families = Families.of(book)
         # If Ann is "his wife" somewhere, he is "her husband" everywhere.
-        kin = np.flatnonzero((families.relation != NO_KIN) & (who.best >= 0))
+        kin = np.flatnonzero((discourse.relation != NO_KIN) & (who.best >= 0))
         self._converse = Beliefs.summed(
             len(book.cast) * len(CONVERSE),
-            who.best[kin] * len(CONVERSE) + CONVERSE[families.relation[kin]],
+            who.best[kin] * len(CONVERSE) + CONVERSE[discourse.relation[kin]],
             self._owner[kin],
             who.confidence[kin] * who.weight[owner[kin], 0],
         )
-        phrases = asked[~self._is_pronoun[asked]]
-        self._usage = np.full(len(graph), -1)
-        _, self._usage[phrases], n_uses = np.unique(usage[phrases], return_inverse=True, return_counts=True)
+        phrases = np.flatnonzero(is_one & ~self._is_pronoun)
+        word = np.where(self._is_bound, -1 - name, discourse.head_word)
+        modifier = np.where(is_bare, -1, discourse.word_id[discourse.head_token - 1])
+        self._usages = {
+            "with_owner": _Usage(who, phrases, pair_keys(word, self._owner * ~self._is_bound)),
+            "with_modifier": _Usage(who, phrases, pair_keys(word, modifier)),
+            "nearby": _Usage(who, phrases, pair_keys(word, discourse.tokens.chapter_id[graph.start_token])),
+        }
+
+    def questions(self, rows: Ints) -> Questions:
+        book, discourse, who = self._book, self._book.discourse, self._book.who
+        quote, tagged, turn = discourse.quote[rows], discourse.tagged_quote[rows], discourse.turn[rows]
+        anchor, name = book.anchor[rows, None], book.names.of_node[rows]
+        is_i, is_you, is_bound = self._is_i[rows, None], self._is_you[rows, None], self._is_bound[rows, None]
+        owner, relation = self._owner[rows], discourse.relation[rows]
+        tie = np.where((owner >= 0) & (relation != NO_KIN), owner * len(CONVERSE) + relation, -1)
+        in_dialogue = np.select(
+            [is_i, is_you],
+            [who.character[quote, :2], book.addressees.character[quote, :2]],
+            who.character[tagged, :2],
+        )
+        favoured = [anchor, self._families.likely(rows, owner, 1), self._forward.character[rows, :1]]
+        favoured += [
+            self._usages["with_owner"].likeliest(rows),
+            in_dialogue,
+            self._converse.character[tie, :1],
+        ]
+        bearers = np.hstack([anchor, self._namesakes.character[name]])
+        bound = np.pad(
+            bearers,
+            ((0, 0), (0, sum(part.shape[1] for part in favoured) - bearers.shape[1])),
+            constant_values=-1,
+        )
+        candidates, features = self._evidence.gather(
+            rows, _N_CANDIDATES, np.where(is_bound, bound, np.hstack(favoured))
+        )
+        is_bearer = (candidates[:, :, None] == bearers[:, None]).any(2)
+        candidates = np.where(is_bearer | ~is_bound, candidates, -1)
+        speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
+        forward, back = self._forward.of(rows, candidates), self._back.of(rows, candidates)
+        narrates = np.minimum(*self._narrating.gaps(rows, candidates).values()) < 5
+        features |= {
+            **{f"is.{kind}": is_so[rows] for kind, is_so in self._kinds.items()},
+            "anchor": candidates == anchor,
+            "anchor.is_a_name": (candidates == anchor) & is_bound,
+            "has_anchor": anchor[:, 0] >= 0,
+            "bears_the_name": is_bearer,
+            "chain.forward": forward,
+            "chain.forward.log": np.log(forward + 0.01),
+            "chain.back": back,
+            "speaks": speaks,
+            "speaks.and_says_i": speaks * is_i,
+            "is_spoken_to": is_spoken_to,
+            "is_spoken_to.as_you": is_spoken_to * is_you,
+            **{
+                f"speaks_turn{o:+}.and_is_you": self._speaker.of(
+                    self._evidence.turn_after(turn, o), candidates
+                )
+                * is_you
+                for o in (-1, 1)
+            },
+            "speaks_the_tagged_quote": who.of(tagged, candidates),
+            "is_the_possessor": who.of(discourse.possessor[rows], candidates),
+            "is_the_subject": who.of(self._subject[rows], candidates),
+            # A narrator is never "he" or "she" in their own narration.
+            "narrates_here": narrates,
+            "narrates_here.yet_is_told_of": narrates & ~discourse.is_in_marks[rows, None] & ~is_i,
+            **prefixed("kin", self._families.features(rows, owner, candidates)),
+            "kin.converse": np.log1p(self._converse.of(tie, candidates)),
+            "kin.has_owner": tie >= 0,
+        }
+        for kind, seen in self._seen.items():
+            features |= prefixed(
+                kind, seen.gaps(rows, candidates) | {"count": seen.count(rows, candidates, 120, 120)}
+            )
+        for kind, usage in self._usages.items():
+            features |= prefixed(f"usage.{kind}", usage.features(rows, candidates))
+        return Questions(rows, candidates, features)
+
+
+class _Usage:
+    """Whom the other phrases with the same key are believed to mean."""
+
+    def __init__(self, who: Beliefs, phrases: Ints, keys: Ints) -> None:
+        self._who, self._usage = who, np.full(len(keys), -1)
+        _, self._usage[phrases], n_uses = np.unique(keys[phrases], return_inverse=True, return_counts=True)
         self._n_uses = np.append(n_uses, 1)
         self._usual = who.pooled(phrases, self._usage[phrases], len(n_uses))
 
-    def questions(self, rows: Ints) -> tuple[Ints, list[Any]]:
-        book, discourse, who = self._book, self._book.discourse, self._book.who
-        quote, tagged, usage = discourse.quote[rows], discourse.tagged_quote[rows], self._usage[rows]
-        turn = discourse.turn[rows]
-        anchor, name = book.anchor[rows, None], book.name_id[rows]
-        is_i, is_you = (
-            self._kinds[0][rows, None],
-            (self._kinds[1][rows] | discourse.is_vocative[rows])[:, None],
-        )
-        owner, relation = self._owner[rows], self._families.relation[rows]
-        tie = np.where((owner >= 0) & (relation != NO_KIN), owner * len(CONVERSE) + relation, -1)
-        favoured = [
-            anchor,
-            self._families.likely(rows, owner, 1),
-            np.where(
-                name[:, None] >= 0, book.namesakes.character[name, :2], self._usual.character[usage, :2]
-            ),
-            np.where(
-                is_i,
-                who.character[quote, :2],
-                np.where(is_you, book.addressees.character[quote, :2], who.character[tagged, :2]),
-            ),
-        ]
-        candidates, features = self._evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
-        is_namesake = book.namesakes.of(name, candidates) > 0
-        # A name means one of those who bear it, and a narrator's "I" the narrator, whatever the links say.
-        is_free = (name[:, None] < 0) & ~(is_i & (anchor >= 0))
-        candidates = np.where(is_free | (candidates == anchor) | is_namesake, candidates, -1)
-        candidates = np.where(self._is_told_of[rows, None] & (candidates == self._narrator), -1, candidates)
-        speaks, is_spoken_to = who.of(quote, candidates), book.addressees.of(quote, candidates)
-        others_uses = self._n_uses[usage] - 1
-        usual = (self._usual.of(usage, candidates) - who.of(rows, candidates)).clip(min=0)
-        return candidates, [
-            *features,
-            *(kind[rows] for kind in self._kinds),
-            candidates == anchor,
-            (candidates == anchor) & (name >= 0)[:, None],
-            anchor[:, 0] >= 0,
-            book.namesakes.of(name, candidates).clip(max=1),
-            speaks,
-            speaks * is_i,
-            is_spoken_to,
-            is_spoken_to * is_you,
-            *(self._speaker.of(self._evidence.turn_after(turn, o), candidates) * is_you for o in (-1, 1)),
-            who.of(tagged, candidates),
-            who.of(discourse.possessor[rows], candidates),
-            *self._families.features(rows, owner, candidates),
-            np.log1p(self._converse.of(tie, candidates)),
-            tie >= 0,
-            usual / (others_uses[:, None] + 1),
-            np.log1p(others_uses).clip(max=4),
-        ]
+    def likeliest(self, rows: Ints) -> Ints:
+        return self._usual.character[self._usage[rows], :1]
+
+    def features(self, rows: Ints, candidates: Ints) -> Features:
+        usage = self._usage[rows]
+        elsewhere = (self._usual.of(usage, candidates) - self._who.of(rows, candidates)).clip(min=0)
+        return {
+            "share": elsewhere / self._n_uses[usage, None],
+            "uses": np.log(self._n_uses[usage]).clip(max=4),
+        }
+
+
+def _kinds_of_mention(book: Analysis) -> dict[str, Bools]:
+    discourse, syntax, head = book.discourse, book.discourse.syntax, book.discourse.head_token
+    tokens, first = discourse.tokens, discourse.graph.start_token
+    return {
+        **{person: discourse.is_pronoun(person) for person in ("i", "you", "they")},
+        "he_or_she": discourse.is_pronoun("he", "she"),
+        "reflexive": tokens.where(lambda word: word.endswith("self"))[head],
+        "possessive": syntax.has_relation("nmod:poss")[head],
+        "subject": discourse.is_subject,
+        "name": book.names.of_node >= 0,
+        "proper": discourse.graph.form == PROP,
+        "definite": tokens.among({"the", "this", "that"})[first],
+        "indefinite": tokens.among({"a", "an", "any", "no", "some", "every", "another"})[first],
+        "possessed": discourse.possessor >= 0,
+        "kin": discourse.relation != NO_KIN,
+        "spoken": discourse.quote >= 0,
+        "in_marks": discourse.is_in_marks,
+        "vocative": discourse.is_vocative,
+        "tag": discourse.tagged_quote >= 0,
+        "predicate": syntax.has_child(syntax.has_relation("cop"))[head],
+        "appositive": syntax.has_relation("appos")[head],
+        "compared": tokens.among({"as", "like"})[first - 1],
+        "modified": discourse.graph.end_token > head + 1,
+        **{kind: tokens.among(words)[head] for kind, words in _HEAD_WORDS.items()},
+    }

@@ -1,24 +1,22 @@
-"""From beliefs to decisions: who is kept in the cast, their gender, and which answers are given."""
+"""From beliefs to decisions: who is kept in the cast, what they are called, and which answers are given."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from booknlp_lite.book.cast import Character
-from booknlp_lite.book.text import Bools, Floats, Ints
-from booknlp_lite.nn.nodes import GENDERS, QUOTE
-from booknlp_lite.stages.cast.descriptions import RECURRING_MENTIONS
-from booknlp_lite.stages.cast.given import name_in
+from booknlp_lite.book.text import Ints
+from booknlp_lite.nn.nodes import QUOTE
+from booknlp_lite.stages.cast.descriptions import RECURRING_MENTIONS, description_of
 from booknlp_lite.stages.stage import BookStage, Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
+from booknlp_lite.stages.state.names import EPITHETS, Names
 
 # Below these, nobody is the better answer.
-LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.2, 0.35, 0.1, 0.5
-# The rankers take the cast as given. On the dev novels their probabilities ran 6 to 17 points high, mostly
-# from faults in the cast, and on the training novels not at all.
-_TRUST_IN_THE_CAST = 0.96
-_STRAY_PRONOUNS = 0.02  # For each "I".
+LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.15, 0.3, 0.05, 0.5
+_COMMON_SHARE = 0.03  # Of the uses of a character's usual name.
 
 
 class SettleCast(BookStage):
@@ -27,67 +25,76 @@ class SettleCast(BookStage):
     requires = frozenset({Layer.CAST})
 
     def run(self, book: Analysis) -> Analysis:
-        is_quote, n = book.discourse.graph.kind == QUOTE, len(book.cast)
+        discourse, is_quote = book.discourse, book.discourse.graph.kind == QUOTE
         is_sure = book.who.confidence >= np.where(is_quote, LEAST_SPEAKER, LEAST_REFERENT)
-        is_group = book.discourse.is_plural | book.discourse.is_pronoun("we")
+        is_group = discourse.is_plural | discourse.is_pronoun("we")
         who = np.where(is_sure & (~is_group | (book.anchor >= 0)), book.who.best, -1)
-        n_mentions = np.bincount(who[~is_quote] + 1, minlength=n + 1)[1:]
-        n_quotes = np.bincount(who[is_quote] + 1, minlength=n + 1)[1:]
-        genders = _genders(book, who, is_quote)
-        kept = [
-            i
-            for i in np.argsort(-n_mentions, kind="stable").tolist()
-            if _stays(book.cast[i], n_mentions[i], n_quotes[i])
-        ]
-        new_id = np.full(n + 1, -1)
+        n_mentions, n_quotes = book.count(who[~is_quote]), book.count(who[is_quote])
+        order = np.argsort(-n_mentions, kind="stable").tolist()
+        kept = [i for i in order if _stays(book.cast[i], n_mentions[i], n_quotes[i])]
+        new_id = np.full(len(book.cast), -1)
         new_id[kept] = np.arange(len(kept))
-        least = [LEAST_FIRST_ADDRESSEE, *[LEAST_OTHER_ADDRESSEE] * (book.addressees.weight.shape[1] - 1)]
-        hearers = np.where(book.addressees.weight >= least, new_id[book.addressees.character], -1)
-        is_given = np.array([*(character.is_given for character in book.cast), False])[book.anchor]
-        confidence = book.who.confidence * np.where(is_given, 1, _TRUST_IN_THE_CAST)
-        return replace(
+        hearers = book.addressees
+        least = [LEAST_FIRST_ADDRESSEE, *[LEAST_OTHER_ADDRESSEE] * (hearers.weight.shape[1] - 1)]
+        # The rankers take the cast as given.
+        confidence = book.who.confidence.clip(max=1) * (1 - book.of_cast("misplaced")[who])
+        book = replace(
             book,
-            cast=[replace(book.cast[i], gender=genders[i]) for i in kept],
-            anchor=new_id[book.anchor],
-            who=Beliefs.summed(len(who), np.arange(len(who)), new_id[who], confidence),
-            addressees=Beliefs(hearers, book.addressees.weight * (hearers >= 0)),
-        )
+            who=Beliefs.summed(len(who), np.arange(len(who)), who, confidence),
+            addressees=Beliefs(hearers.character, hearers.weight * (hearers.weight >= least)),
+        ).renumbered(new_id, [book.cast[i] for i in kept])
+        return replace(book, cast=_with_names(book))
 
 
-def _stays(character: Character, n_mentions: int, n_quotes: int) -> bool:
+def _stays(character: Character, n_mentions: float, n_quotes: float) -> bool:
     least = 1 if character.is_named or character.is_narrator or character.is_given else RECURRING_MENTIONS
     return not character.is_dropped and (n_quotes > 0 or n_mentions >= least)
 
 
-def _genders(book: Analysis, who: Ints, is_quote: Bools) -> list[str]:
-    """Pronouns decide. Titles count as several, and the linker's reading of other mentions as a few."""
-    discourse, n = book.discourse, len(book.cast)
+def _with_names(book: Analysis) -> list[Character]:
+    nodes = np.flatnonzero((book.anchor >= 0) & ~book.discourse.is_pronoun())
+    nodes = nodes[np.argsort(book.anchor[nodes], kind="stable")]
+    edges = np.searchsorted(book.anchor[nodes], np.arange(len(book.cast) + 1))
+    n_with_word = Counter(word for name in book.names.names for word in set(name.words))
+    cast = []
+    for character, start, end in zip(book.cast, edges, edges[1:], strict=False):
+        own = book.names.of_node[nodes[start:end]]
+        uses = Counter(own[own >= 0].tolist())
+        aliases = tuple(dict.fromkeys(_spelled(book.names, name) for name, _ in uses.most_common()))
+        if character.is_given:
+            name = character.name
+        elif uses:
+            name = _spelled(book.names, _name_shown(book.names, uses, n_with_word))
+        else:
+            name = "the narrator" if character.is_narrator else _description_shown(book, nodes[start:end])
+        cast.append(replace(character, name=name, aliases=aliases))
+    return cast
 
-    def total(nodes: Bools, weights: Floats) -> Floats:
-        return np.bincount(who[nodes] + 1, weights[nodes], n + 1)[1:].astype(float)
 
-    votes = np.column_stack([total(discourse.is_pronoun(g), book.who.confidence) for g in GENDERS]).astype(
-        float
+def _spelled(names: Names, name: int) -> str:
+    return names.spellings[name].most_common(1)[0][0]
+
+
+def _name_shown(names: Names, uses: Counter[int], n_with_word: Counter[str]) -> int:
+    """The usual name, or a fuller form of it that the book uses too.
+
+    A rare one may be a joke or a heading ("Ann Returns"), so its added words must be in other names as well.
+    """
+    usual, n_usual = uses.most_common(1)[0]
+    words = set(names.names[usual].words)
+    fuller = (
+        i
+        for i, n in uses.most_common()
+        if not names.names[usual].title
+        and not (name := names.names[i]).title
+        and words < set(name.words)
+        and not EPITHETS.intersection(name.words[:1])
+        and n >= 2
+        and (n >= _COMMON_SHARE * n_usual or all(n_with_word[word] > 1 for word in name.words))
     )
-    # Whoever is always at hand gathers a few pronouns by mistake, and a nameless narrator has few others.
-    is_nameless = np.array([c.is_narrator and not c.is_named for c in book.cast], bool)
-    mistaken = _STRAY_PRONOUNS * total(discourse.is_pronoun("i"), book.who.confidence) * is_nameless
-    votes = (votes - mistaken[:, None]).clip(min=0)
-    others = ~is_quote & ~discourse.is_pronoun()
-    reading = np.column_stack([total(others, discourse.gender[:, i]) for i in range(2)]).astype(float)
-    leaning = (reading[:, 0] - reading[:, 1]) / (reading.sum(1) + 0.25)
-    strength = np.abs(leaning) ** 4 * (1 + np.log1p(reading.sum(1)))
-    votes[np.arange(n), (leaning < 0).astype(int)] += strength
-    genders = []
-    for character, counts in zip(book.cast, votes, strict=True):
-        for name in filter(None, map(name_in, character.aliases[:3])):
-            if name.titled_gender:
-                counts[GENDERS.index(name.titled_gender)] += 4
-        top = int(counts.argmax())
-        is_clear = (
-            counts[top] >= (3 if GENDERS[top] == "they" else 0.5) and counts[top] >= 0.65 * counts.sum()
-        )
-        genders.append(
-            character.gender if character.has_given_gender else GENDERS[top] if is_clear else "unknown"
-        )
-    return genders
+    return next(fuller, usual)
+
+
+def _description_shown(book: Analysis, nodes: Ints) -> str:
+    descriptions = Counter(description_of(book.discourse, node) for node in nodes.tolist())
+    return max(descriptions, key=lambda text: descriptions[text] + 1.5 * text.startswith("the "))

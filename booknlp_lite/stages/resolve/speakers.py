@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from booknlp_lite.book.english import SPEECH_VERBS
-from booknlp_lite.book.text import Floats, Ints, run_ids
+from booknlp_lite.book.text import Bools, Floats, Ints, run_ids
 from booknlp_lite.nn.decode import sigmoid
-from booknlp_lite.nn.nodes import QUOTE
+from booknlp_lite.stages.ranking import RankingStage, in_parts
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
 from booknlp_lite.stages.resolve.habits import Habits
-from booknlp_lite.stages.resolve.ranking import RankingStage, in_parts
+from booknlp_lite.stages.segment.tales import is_unclosed
 from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
-from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
+from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.graph import REACH, probability_of
-from booknlp_lite.stages.state.ranker import Questions, stack_features
+from booknlp_lite.stages.state.hearers import heard_by
+from booknlp_lite.stages.state.ranker import Questions, prefixed
 
 _N_CANDIDATES = 10
 
@@ -38,7 +39,7 @@ class Conversation:
         tagged = quotes[discourse.tag[quotes] >= 0]
         turn = discourse.turn[tagged]
         self._tag = who.pooled(discourse.tag[tagged], turn, discourse.n_turns, 1 / np.bincount(turn)[turn])
-        self._heard = _heard_by(book)
+        self._heard = heard_by(graph, who)
         self._turn_heard = evidence.by_turn(self._heard, quotes, mean=True)
         self._says = Habits(*discourse.spoken_words, self.speaker, prior_items=1000)
         self._is_told = Habits(*discourse.spoken_words, self._turn_heard, prior_items=1000)
@@ -56,10 +57,10 @@ class Conversation:
         self._paragraphs_before = np.log(np.append(paragraphs, 50).clip(1, 50))
         between = graph.start_token[first] - np.append(0, graph.end_token[last][:-1])
         self._tokens_before = np.log1p(np.append(between, 1000).clip(0, 1000))
-        self._runs_on = np.append(discourse.is_unclosed[last], False)
+        self._runs_on = np.append(is_unclosed(discourse.tokens, discourse.spans[last]), False)
         self._speech_verb = discourse.tokens.among(SPEECH_VERBS)[discourse.syntax.head[discourse.head_token]]
 
-    def questions(self, rows: Ints) -> tuple[Ints, list[Any]]:
+    def questions(self, rows: Ints) -> Questions:
         discourse, who, evidence = self._discourse, self._book.who, self.evidence
         turn, tag = discourse.turn[rows], discourse.tag[rows]
         near = {offset: evidence.turn_after(turn, offset) for offset in range(-12, 13)}
@@ -67,123 +68,117 @@ class Conversation:
         favoured += [self.speaker.character[near[offset], :1] for offset in (-2, -1, 1, 2)]
         candidates, features = evidence.gather(rows, _N_CANDIDATES, np.hstack(favoured))
         speaks = {offset: self.speaker.of(turns, candidates) for offset, turns in near.items()}
-        features += [speaks[offset] for offset in (-4, -3, -2, -1, 1, 2, 3, 4)]
-        features += [
-            sum(speaks[o] for o in offsets) for offsets in ((-6, -4, 4, 6), (-5, -3, 3, 5), {*speaks} - {0})
-        ]
-        for beliefs, offsets in (
-            (self._tag, (-2, -1, 0, 1, 2)),
-            (self._called, (-3, -2, -1, 0, 1, 2, 3)),
-            (self._spoken_of, (-2, -1, 0, 1, 2)),
-            (self._you, (-1, 0, 1)),
-            (self._turn_heard, (-2, -1, 0, 1, 2)),
-        ):
-            features += [beliefs.of(near[offset], candidates).clip(max=1.5) for offset in offsets]
-        features += self._by_parity(turn, near, candidates)
-        features += self._by_habit(turn, near, candidates)
+        features |= {f"speaks{offset:+}": speaks[offset] for offset in (-4, -3, -2, -1, 1, 2, 3, 4)}
+        for name, around in {
+            "even": (-6, -4, 4, 6),
+            "odd": (-5, -3, 3, 5),
+            "any": sorted({*speaks} - {0}),
+        }.items():
+            features[f"speaks.{name}_turns"] = sum(speaks[offset] for offset in around)
+        for name, (beliefs, reach) in {
+            "tagged": (self._tag, 2),
+            "called": (self._called, 3),
+            "spoken_of": (self._spoken_of, 2),
+            "you": (self._you, 1),
+            "hears": (self._turn_heard, 2),
+        }.items():
+            for offset in range(-reach, reach + 1):
+                features[f"{name}{offset:+}"] = beliefs.of(near[offset], candidates).clip(max=1.5)
+        features |= self._by_parity(turn, near, candidates)
+        features |= self._by_habit(turn, near, candidates)
         for offset in (-1, 0, 1, 2):
-            features += [self._paragraphs_before[near[offset]], self._tokens_before[near[offset]]]
+            features[f"paragraphs_before{offset:+}"] = self._paragraphs_before[near[offset]]
+            features[f"tokens_before{offset:+}"] = self._tokens_before[near[offset]]
         for offset in (-2, -1, 1, 2):
             same = self._same(rows, self._first[near[offset]])
-            features += [same, same[:, None] * speaks[offset]]
+            features |= {
+                f"same_as{offset:+}": same,
+                f"same_as{offset:+}.speaks": same[:, None] * speaks[offset],
+            }
         anchor = np.append(self._book.anchor, -1)
-        return candidates, [
-            *features,
-            *self._neighbours(rows, candidates),
-            who.of(tag, candidates),
-            anchor[tag, None] == candidates,
-            tag >= 0,
-            anchor[tag] >= 0,
-            (tag >= 0) & (tag < rows),
-            (tag >= 0) & self._speech_verb[tag],
-            self._tag.weight[turn, 0] > 0,
-            self._heard.of(rows, candidates),
-            self._runs_on[near[-1]],
-            self._runs_on[turn],
-            self._first[turn] == rows,
-            np.log(discourse.graph.end_token[rows] - discourse.graph.start_token[rows]),
-            discourse.graph.is_speech[rows],
-            *self._as_subject.gaps(rows, candidates),
-            *self._as_tag.gaps(rows, candidates),
-            self._as_tag.count(rows, candidates, 300, 300),
-        ]
+        features |= dict(self._neighbours(rows, candidates)) | {
+            "tag": who.of(tag, candidates),
+            "tag.names_them": anchor[tag, None] == candidates,
+            "tag.exists": tag >= 0,
+            "tag.is_an_anchor": anchor[tag] >= 0,
+            "tag.leads": (tag >= 0) & (tag < rows),
+            "tag.has_a_speech_verb": (tag >= 0) & self._speech_verb[tag],
+            "turn.has_a_tag": self._tag.weight[turn, 0] > 0,
+            "hears": self._heard.of(rows, candidates),
+            "runs_on-1": self._runs_on[near[-1]],
+            "runs_on": self._runs_on[turn],
+            "opens_its_turn": self._first[turn] == rows,
+            "length": np.log(discourse.graph.end_token[rows] - discourse.graph.start_token[rows]),
+            "is_speech": discourse.graph.is_speech[rows],
+            **prefixed("as_subject", self._as_subject.gaps(rows, candidates)),
+            **prefixed("as_tag", self._as_tag.gaps(rows, candidates)),
+            "as_tag.count": self._as_tag.count(rows, candidates, 300, 300),
+        }
+        return Questions(rows, candidates, features)
 
-    def _by_parity(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[Floats]:
+    def _by_parity(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[tuple[str, Floats]]:
         """In a long exchange the last tag may be a dozen turns back, and it still says whose turn this is."""
         exchange = np.append(self._discourse.exchange, -1)
-        for beliefs in (self._tag, self._called):
+        for name, beliefs in (("tagged", self._tag), ("called", self._called)):
             for first, step in ((-1, -2), (-2, -2), (1, 2), (2, 2)):
                 total, left = np.zeros(candidates.shape, np.float32), np.ones(len(turn), np.float32)
                 for offset in range(first, 13 * step // 2, step):
                     left *= exchange[near[offset]] == exchange[turn]
                     total += left[:, None] * beliefs.of(near[offset], candidates).clip(max=1)
                     left *= 0.9 - 0.7 * beliefs.weight[near[offset], 0].clip(max=1)
-                yield total
+                yield f"{name}.every_other_turn_from{first:+}", total
 
-    def _by_habit(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[Floats]:
+    def _by_habit(self, turn: Ints, near: dict[int, Ints], candidates: Ints) -> Iterator[tuple[str, Floats]]:
         """One turn's words say little of its speaker, but a whole exchange's say who has which side."""
         exchange = np.append(self._discourse.exchange, -1)
-        yield self._talks_with.of(turn, candidates)
-        for habits in (self._says, self._is_told):
-            yield habits.of(turn, candidates)
+        yield "habit.partners", self._talks_with.of(turn, candidates)
+        for name, habits in (("says", self._says), ("is_told", self._is_told)):
+            yield f"habit.{name}", habits.of(turn, candidates)
             for offsets in ((-1, 1), (-2, 2), (-5, -3, 3, 5), (-6, -4, 4, 6)):
                 turns = (np.where(exchange[near[o]] == exchange[turn], near[o], -1) for o in offsets)
-                yield np.sum([habits.of(others, candidates) for others in turns], 0)
+                yield (
+                    f"habit.{name}.within{offsets[-1]}",
+                    np.sum([habits.of(others, candidates) for others in turns], 0),
+                )
 
     def _same(self, nodes: Ints, others: Ints) -> Floats:
         gap = np.abs(nodes - others)
         steps = self._discourse.graph.same[np.maximum(nodes, others), (REACH - gap).clip(0, REACH - 1)]
         return np.where((others >= 0) & (gap <= REACH) & (steps > 0), probability_of(steps), 0.5)
 
-    def _neighbours(self, rows: Ints, candidates: Ints) -> Iterator[Any]:
+    def _neighbours(self, rows: Ints, candidates: Ints) -> Iterator[tuple[str, Any]]:
         """The subjects and the quotes on either side, and whether they share the paragraph."""
         discourse = self._discourse
-        for nodes in (self._subjects, discourse.quotes):
-            padded = np.append(nodes, -1)
-            for other in (
-                padded[np.searchsorted(nodes, rows) - 1],
-                padded[np.searchsorted(nodes, rows, "right")],
-            ):
+        for kind, nodes in (("subject", self._subjects), ("quote", discourse.quotes)):
+            places = {"last": np.searchsorted(nodes, rows) - 1, "next": np.searchsorted(nodes, rows, "right")}
+            for side, place in places.items():
+                other = np.append(nodes, -1)[place]
                 belief = self._book.who.of(other, candidates)
                 is_here = (other >= 0) & (discourse.paragraph[other] == discourse.paragraph[rows])
-                yield from (belief, belief * is_here[:, None], is_here)
-
-
-def _heard_by(book: Analysis) -> Beliefs:
-    """Whom the linker takes each quote to be spoken to: its scores, averaged over each character's nodes."""
-    graph, who, n = book.discourse.graph, book.who, len(book.discourse.graph)
-    quotes, offsets = np.flatnonzero(graph.kind == QUOTE), np.arange(-32, 33)
-    others = (quotes[:, None] + offsets).clip(0, n - 1)
-    steps = graph.addressee[:, REACH + offsets]
-    weight = (steps > 0) * (offsets != 0) * who.confidence[others] / (1 + np.abs(offsets) / 12)
-    rows = np.repeat(quotes[:, None], len(offsets), 1)
-    heard = Beliefs.summed(n, rows, who.best[others], weight * probability_of(steps))
-    for rank in range(WIDTH):
-        support = (weight * (who.best[others] == heard.character[quotes, rank, None])).sum(1)
-        heard.weight[quotes, rank] /= support + 0.2
-    return heard
+                yield f"{side}_{kind}", belief
+                yield f"{side}_{kind}.in_the_paragraph", belief * is_here[:, None]
+                yield f"{side}_{kind}.is_in_the_paragraph", is_here
 
 
 class RankSpeakers(RankingStage):
     requires = frozenset({Layer.CAST})
     provides = frozenset({Layer.SPEAKERS})
 
-    def questions(self, book: Analysis) -> Iterator[Questions]:
-        if len(book.discourse.quotes):
-            conversation = Conversation(book)
-            for rows in in_parts(book.discourse.quotes):
-                candidates, features = conversation.questions(rows)
-                features += self._own_features(book, rows, candidates)
-                yield Questions(rows, candidates, stack_features(features, candidates.shape))
-
-    def _own_features(self, book: Analysis, rows: Ints, candidates: Ints) -> list[Any]:
-        return []
+    def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
+        quotes = book.discourse.quotes
+        if len(quotes := quotes if only is None else quotes[only[quotes]]):
+            yield from map(Conversation(book).questions, in_parts(quotes))
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         book = super().record(book, rows, candidates, probabilities)
         who, label = _one_speaker_to_a_speech(book), book.discourse.label
         named = np.flatnonzero((label >= 0) & ~book.discourse.is_pronoun()[label])  # As in a play.
-        return replace(book, who=who.with_rows(named, who.character[label[named]], who.weight[label[named]]))
+        who = who.with_rows(named, who.character[label[named]], who.weight[label[named]])
+        tellers, told = book.tellers, np.flatnonzero(book.tellers.best >= 0)
+        return replace(
+            book,
+            who=who.with_rows(book.discourse.openers[told], tellers.character[told], tellers.weight[told]),
+        )
 
 
 def _one_speaker_to_a_speech(book: Analysis) -> Beliefs:
@@ -207,12 +202,12 @@ class RankAddressees(RankSpeakers):
     requires = frozenset({Layer.SPEAKERS})
     provides = frozenset({Layer.ADDRESSEES})
 
-    def _own_features(self, book: Analysis, rows: Ints, candidates: Ints) -> list[Any]:
-        return [book.who.of(rows, candidates)]
+    def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
+        for rows, candidates, features in super().questions(book, only):
+            yield Questions(rows, candidates, features | {"speaks": book.who.of(rows, candidates)})
 
     def probabilities(self, questions: Questions) -> Floats:
-        logits = self.ranker.logits(questions)
-        return sigmoid(logits[:, :-1] - logits[:, -1:])
+        return sigmoid(self.ranker.odds(questions))
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         others = probabilities * (candidates != book.who.best[rows, None])

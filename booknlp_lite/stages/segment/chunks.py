@@ -13,6 +13,7 @@ from booknlp_lite.nn.passage import Passage, case_of, flags_of, form_of
 from booknlp_lite.stages.segment.chapters import heading_ranges
 from booknlp_lite.stages.segment.sentences import limit_sentences, sentence_starts
 from booknlp_lite.stages.segment.speech import find_speech
+from booknlp_lite.stages.segment.tales import find_tales
 from booknlp_lite.stages.segment.tokens import given_tokens, tokenize
 from booknlp_lite.stages.segment.unmarked import BRACKETS
 
@@ -31,6 +32,8 @@ class Segments:
     headings: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int32))
     # (n_speeches, 4) for a play or for speech without marks: a quote's token range, then its speaker's.
     cues: Ints = field(default_factory=lambda: np.zeros((0, 4), np.int32))
+    # (n, 2) token ranges: the paragraphs of long tales. They are not among `quotes`; the speech in them is.
+    told: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int32))
 
     @cached_property
     def sentence_id(self) -> Ints:
@@ -58,6 +61,8 @@ class Segments:
                 forms[first] = '"'
             if forms[stop - 1] in _OTHER_CLOSERS:
                 forms[stop - 1] = '"'
+        for first in self.told[slice(*np.searchsorted(self.told[:, 0], [start, end])), 0].tolist():
+            forms[first - start] = "."  # The mark that reopens a tale would pass for the start of a speech.
         flags = flags_of(
             self._cases[spelling_id],
             self.starts_sentence[start:end],
@@ -82,8 +87,11 @@ def segment(document: Document) -> Segments:
     tokens = tokenize(document)
     headings = heading_ranges(document, tokens)
     quotes, cues = find_speech(document.text, tokens, headings)
+    quotes, told = find_tales(tokens, quotes)
     starts = sentence_starts(tokens, quotes)
-    return Segments(tokens=tokens, quotes=quotes, starts_sentence=starts, headings=headings, cues=cues)
+    return Segments(
+        tokens=tokens, quotes=quotes, starts_sentence=starts, headings=headings, cues=cues, told=told
+    )
 
 
 def given_segments(document: Document, spans: Ints, starts_sentence: Bools) -> Segments:

@@ -1,17 +1,16 @@
 """What is known about a whole book, as the book stages hand it on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from booknlp_lite.book.cast import BookCast, Character
-from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.stages.cast.kinship import Families
+from booknlp_lite.book.text import Bools, Floats, Ints, starts_run
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
-
-SHARED = 1000.0  # A namesake's weight when a cast file lists the name for them too.
+from booknlp_lite.stages.state.names import Names
 
 
 class Roles(NamedTuple):
@@ -28,14 +27,14 @@ class Analysis:
 
     discourse: Discourse
     event: Floats  # One probability per token.
-    given_cast: BookCast | None = None
+    given_cast: BookCast | None = None  # Its rows are the first characters, until the cast is settled.
+    names: Names
+    story: Ints  # For each chapter. All 0, unless the book is a collection.
     cast: list[Character] = field(default_factory=list)
     anchor: Ints  # The character that a node's own wording names, or -1.
-    name_id: Ints  # Equal for mentions of one name; -1 for other nodes.
-    namesakes: Beliefs  # For each name, the characters who could be so called.
-    families: Families | None = None
     who: Beliefs  # A mention's referent, or a quote's speaker.
     addressees: Beliefs
+    tellers: Beliefs  # A row for each paragraph of a tale in quotation marks.
     entity: Ints  # Coreference chains, numbered in any way.
     roles: Roles = field(default_factory=lambda: Roles(*np.zeros((3, 0), int)))
 
@@ -46,10 +45,44 @@ class Analysis:
             discourse=discourse,
             event=event,
             given_cast=given_cast,
+            names=Names(of_node=np.full(n, -1)),
+            story=np.zeros(int(discourse.tokens.chapter_id.max(initial=0)) + 1, int),
             anchor=np.full(n, -1),
-            name_id=np.full(n, -1),
-            namesakes=Beliefs.none(0),
             who=Beliefs.none(n),
             addressees=Beliefs.none(n),
+            tellers=Beliefs.none(len(discourse.segments.told)),
             entity=np.arange(n),
+        )
+
+    @cached_property
+    def is_naming(self) -> Bools:
+        """The anchors, but of a narrator's only the "I" that opens a paragraph.
+
+        A narrator says "I" where another hero would mostly be "he", and would seem to crowd out the rest.
+        """
+        is_naming, discourse = self.anchor >= 0, self.discourse
+        own = np.flatnonzero(is_naming & discourse.is_pronoun("i"))
+        is_naming[own] = starts_run(discourse.paragraph[own]) & discourse.is_subject[own]
+        return is_naming
+
+    def of_cast(self, trait: str, for_nobody: float = 0) -> Floats:
+        """A field of each character, and one more entry for the index -1."""
+        return np.array([*(getattr(character, trait) for character in self.cast), for_nobody], np.float32)
+
+    def count(self, characters: Ints, weights: Floats | None = None) -> Floats:
+        """For each character, how often they stand among these; -1 is nobody."""
+        return np.bincount(characters + 1, weights, len(self.cast) + 1)[1:].astype(np.float32)
+
+    def renumbered(self, new_id: Ints, cast: list[Character]) -> "Analysis":
+        """With a new cast. `new_id` is for each old character: several may join, and -1 drops one."""
+        new_id = np.append(new_id, -1)
+        listed = np.column_stack([self.names.listed[:, 0], new_id[self.names.listed[:, 1]]])
+        return replace(
+            self,
+            cast=cast,
+            names=replace(self.names, listed=listed[listed[:, 1] >= 0]),
+            anchor=new_id[self.anchor],
+            who=self.who.renumbered(new_id),
+            addressees=self.addressees.renumbered(new_id),
+            tellers=self.tellers.renumbered(new_id),
         )

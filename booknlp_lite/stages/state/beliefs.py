@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from booknlp_lite.book.text import Floats, Ints, starts_run
+from booknlp_lite.book.text import Floats, Ints, places_in_runs, starts_run
+from booknlp_lite.stages.state.pairs import pair_keys
 
 WIDTH = 3
 
@@ -17,22 +18,26 @@ class Beliefs:
     weight: Floats  # (n + 1, WIDTH), 0 at padding.
 
     @staticmethod
-    def none(n: int) -> "Beliefs":
-        return Beliefs(np.full((n + 1, WIDTH), -1, np.int32), np.zeros((n + 1, WIDTH), np.float32))
+    def none(n: int, width: int = WIDTH) -> "Beliefs":
+        return Beliefs(np.full((n + 1, width), -1, np.int32), np.zeros((n + 1, width), np.float32))
 
     @staticmethod
-    def summed(n: int, rows: Ints, characters: Ints, weights: Floats) -> "Beliefs":
+    def summed(n: int, rows: Ints, characters: Ints, weights: Floats, width: int = WIDTH) -> "Beliefs":
         """Add up votes, given as three arrays of one shape. A row or character of -1 is no vote."""
         real = (rows >= 0) & (characters >= 0) & (weights > 0)
-        pairs, pair = np.unique(rows[real].astype(np.int64) << 32 | characters[real], return_inverse=True)
-        totals = np.bincount(pair, weights[real], len(pairs))
-        order = np.lexsort((-totals, pairs >> 32))
-        row, place = pairs[order] >> 32, np.arange(len(order))
-        rank = place - np.maximum.accumulate(place * starts_run(row))
-        kept = rank < WIDTH
-        beliefs = Beliefs.none(n)
-        beliefs.character[row[kept], rank[kept]] = pairs[order][kept] & 0xFFFFFFFF
-        beliefs.weight[row[kept], rank[kept]] = totals[order][kept]
+        rows, characters, keys = rows[real], characters[real], pair_keys(rows[real], characters[real])
+        order, beliefs = np.argsort(keys, kind="stable"), Beliefs.none(n, width)
+        if not len(order):
+            return beliefs
+        firsts = np.flatnonzero(starts_run(keys[order]))
+        totals = np.add.reduceat(weights[real][order], firsts, dtype=np.float32)
+        row, character = rows[order[firsts]], characters[order[firsts]]
+        # Positive floats sort as their bits do, and one key sorts far faster than two.
+        order = np.argsort(pair_keys(row, -totals.view(np.int32)), kind="stable")
+        rank = places_in_runs(row)
+        kept = rank < width
+        beliefs.character[row[kept], rank[kept]] = character[order[kept]]
+        beliefs.weight[row[kept], rank[kept]] = totals[order[kept]]
         return beliefs
 
     @property
@@ -55,6 +60,11 @@ class Beliefs:
         """For each group, the sum of its rows' beliefs."""
         votes = self.weight[rows] * np.reshape(weights, (-1, 1))
         return Beliefs.summed(n_groups, np.repeat(groups[:, None], WIDTH, 1), self.character[rows], votes)
+
+    def renumbered(self, new_id: Ints) -> "Beliefs":
+        """`new_id` ends in an entry of -1. Beliefs in characters who join are added up."""
+        rows = np.repeat(np.arange(len(self.character))[:, None], WIDTH, 1)
+        return Beliefs.summed(len(self.best), rows, new_id[self.character], self.weight)
 
     def with_rows(self, rows: Ints, candidates: Ints, weights: Floats) -> "Beliefs":
         """A copy in which some rows hold the best of their candidates, of which there are at least WIDTH."""

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from booknlp_lite.book.english import DOUBLE_MARKS, KIN, NO_KIN, PRONOUNS, SINGLE_MARKS, SPEECH_VERBS, bare
-from booknlp_lite.book.text import Bools, Floats, Ints, Tokens, covering, run_ids, starts_run
+from booknlp_lite.book.english import KIN, NO_KIN, PRONOUNS, SPEECH_VERBS, bare
+from booknlp_lite.book.text import Bools, Ints, Tokens, covering, run_ids, starts_run
 from booknlp_lite.nn.nodes import PERSON, QUOTE
 from booknlp_lite.stages.segment.chunks import Segments
-from booknlp_lite.stages.state.gender import gender_of_nodes
+from booknlp_lite.stages.segment.tales import is_left_open
 from booknlp_lite.stages.state.graph import Graph
 from booknlp_lite.stages.state.syntax import Syntax
 
 PERSONS = ("", "i", "you", "he", "she", "we", "they")
-_LONG_SPEECH, _LONGEST_HEADING = 40, 12  # Tokens.
+_LONG_SPEECH = 40  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,6 @@ class Discourse:
         return (is_many | is_pair | (graph.gender[:, 2] > 0.9)) & ~self.is_pronoun() & self.is_person
 
     @cached_property
-    def gender(self) -> Floats:
-        """(n_nodes, 3) probabilities of she, he and they."""
-        return gender_of_nodes(self)
-
-    @cached_property
     def is_subject(self) -> Bools:
         """The parser can take the subject of "said he" for an object, so the word order counts too."""
         follows_verb = np.append(False, self.tokens.among(SPEECH_VERBS))[self.graph.start_token]
@@ -99,25 +94,39 @@ class Discourse:
         return by_spelling[self.tokens.spelling_id[self.head_token]] * self.is_person
 
     @cached_property
-    def is_unclosed(self) -> Bools:
-        """Whether a node opens with a quotation mark and does not end with one of that kind."""
-        kind = self.tokens.among(SINGLE_MARKS) + 2 * self.tokens.among(DOUBLE_MARKS)
-        opener = kind[self.graph.start_token]
-        return (opener > 0) & (opener != kind[self.graph.end_token - 1])
+    def spans(self) -> Ints:
+        """(n_nodes, 2) token ranges."""
+        return np.column_stack([self.graph.start_token, self.graph.end_token])
+
+    @cached_property
+    def told_row(self) -> Ints:
+        """The paragraph of a tale that a node stands in."""
+        return covering(self.segments.told, self.graph.start_token)
+
+    @cached_property
+    def openers(self) -> Ints:
+        """For each paragraph of a tale, the quote that it carries on."""
+        outer = np.flatnonzero((self.graph.kind == QUOTE) & (self.told_row < 0))
+        return outer[np.searchsorted(self.graph.start_token[outer], self.segments.told[:, 0]) - 1]
+
+    @cached_property
+    def _is_announced(self) -> Bools:
+        """Whether a node follows a colon: "Mrs. Lowe turned to Simon and said:"."""
+        return np.append(False, self.tokens.among({":"}))[self.graph.start_token]
 
     @cached_property
     def _quotation(self) -> Ints:
         """Equal for the paragraphs of one quotation; -1 for mentions.
 
         Printers leave all but its last paragraph unclosed. But half of the marks missing from short lines
-        were lost in copying, so the paragraphs must be long, or two in a row must be unclosed.
+        were lost in copying, so the paragraphs must be long, or two in a row must be unclosed, or the first
+        must be announced by a colon.
         """
         nodes = np.flatnonzero(self.graph.kind == QUOTE)
-        start, end = self.graph.start_token[nodes], self.graph.end_token[nodes]
-        follows = self.is_unclosed[nodes[:-1]] & self.tokens.starts_paragraph[start[1:]]
-        follows &= start[1:] - end[:-1] <= _LONGEST_HEADING
+        start, end = self.spans[nodes].T
+        follows = is_left_open(self.tokens, self.spans[nodes])
         is_long, around = end - start >= _LONG_SPEECH, np.pad(follows, 1)
-        follows &= around[:-2] | around[2:] | (is_long[:-1] & is_long[1:])
+        follows &= around[:-2] | around[2:] | (is_long[:-1] & is_long[1:]) | self._is_announced[nodes[:-1]]
         quotation = np.full(len(self.graph), -1)
         quotation[nodes] = run_ids(np.append(True, ~follows))[: len(nodes)]
         return quotation
@@ -128,7 +137,7 @@ class Discourse:
         nodes = np.flatnonzero(self._quotation >= 0)
         quotation = self._quotation[nodes]
         is_speech = np.maximum(self.graph.is_speech[nodes], self._cue[nodes] >= 0)
-        return nodes[np.bincount(quotation, is_speech - 0.5)[quotation] >= 0]
+        return nodes[(np.bincount(quotation, is_speech - 0.5)[quotation] >= 0) | np.isin(nodes, self.openers)]
 
     @cached_property
     def _cue(self) -> Ints:
@@ -147,10 +156,14 @@ class Discourse:
     def is_in_marks(self) -> Bools:
         return covering(self.segments.quotes, self.graph.start_token) >= 0
 
+    @cached_property
+    def is_in_frame(self) -> Bools:
+        """Whether a node is in the book's own narration, and not in a quote or a tale."""
+        return ~self.is_in_marks & (self.told_row < 0)
+
     def quote_at(self, token: Ints) -> Ints:
         """The row of `quotes` that covers each token."""
-        spans = np.column_stack([self.graph.start_token, self.graph.end_token])
-        return covering(spans[self.quotes], token)
+        return covering(self.spans[self.quotes], token)
 
     @cached_property
     def quote(self) -> Ints:
@@ -212,7 +225,13 @@ class Discourse:
         before = (np.searchsorted(at, start) - 1).clip(min=0)
         leads = (at[before] < start) & (sentence[at[before]] == sentence[start])
         leads &= speaks[before] | (start - at[before] <= 6)
-        tags[self.quotes] = np.where(follows, subjects[after], np.where(leads, subjects[before], -1))
+        # After a colon it is the subject of the whole sentence, even from the paragraph before.
+        verb = self.syntax.head[self.head_token[subjects]]
+        main = subjects[self.syntax.head[verb] == verb]
+        subject_of = np.full(sentence[-1] + 1, -1)
+        subject_of[sentence[graph.start_token[main]]] = main
+        announcer = np.where(self._is_announced[self.quotes], subject_of[sentence[start - 1]], -1)
+        tags[self.quotes] = np.select([follows, leads], [subjects[after], subjects[before]], announcer)
         return np.where(self.label >= 0, self.label, tags)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,39 @@ class Graph:
     @cached_property
     def pointer_node(self) -> Ints:
         return np.maximum(np.arange(len(self))[:, None] + self.pointer_offset, 0)
+
+    def rebuilt(self, spans: Ints, source: Ints, new_node: Ints) -> "Graph":
+        """With other nodes: `spans` is (n, 3), start, end and kind. The quotes must stay.
+
+        Each has the links of its `source`, or with -1 none. `new_node` says where each old node went.
+        """
+        nodes, is_old = np.arange(len(spans)), source >= 0
+
+        def taken(values: Any, for_new: Any) -> Any:
+            return np.concatenate([values, np.full((1, *values.shape[1:]), for_new, values.dtype)])[source]
+
+        target = np.append(new_node, 0)[taken(self.pointer_node, -1)]
+        offset = np.where(taken(self.pointer_offset, 0) != 0, target - nodes[:, None], 0)
+        same, addressee = taken(self.same, 0), self.addressee.copy()
+        quotes, padded = np.flatnonzero(spans[:, 2] == QUOTE), np.pad(source, REACH, constant_values=-1)
+        n_changes = np.cumsum(np.pad(~is_old | (np.diff(source, prepend=-1) != 1), (REACH + 1, REACH)))
+        for band, rows, after in ((same, nodes, -1), (addressee, quotes, REACH)):
+            changed = np.flatnonzero(n_changes[rows + 2 * REACH + 1] > n_changes[rows])
+            for part in np.array_split(changed, len(changed) // 4096 + 1):  # Bounds the memory.
+                others = padded[rows[part, None] + np.arange(REACH + after + 1)]
+                column = others - source[rows[part], None] + REACH
+                is_scored = (others >= 0) & (column >= 0) & (column <= REACH + after)
+                band[part] = np.take_along_axis(band[part], column * is_scored, 1) * is_scored
+        return Graph(
+            **dict(zip(("start_token", "end_token", "kind"), spans.T.astype(np.int32), strict=True)),
+            form=taken(self.form, 0),
+            gender=taken(self.gender, [0.5, 0.5, 0]),
+            is_speech=taken(self.is_speech, 0),
+            pointer_offset=offset.astype(np.int32),
+            pointer=taken(self.pointer, np.eye(N_POINTERS)[0]),
+            same=same,
+            addressee=addressee,
+        )
 
     @staticmethod
     def joined(parts: list["Graph"]) -> "Graph":

@@ -1,4 +1,4 @@
-"""What the ranking stages share."""
+"""What the stages that ask a ranker share."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.nn.decode import softmax
+from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.stages.stage import BookStage
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.ranker import Questions, Ranker
@@ -20,13 +19,20 @@ def in_parts(rows: Ints) -> Iterator[Ints]:
 
 
 @dataclass(frozen=True)
-class RankingStage(BookStage):
-    """Asks a ranker about some nodes. Training asks the same questions, so the two cannot drift apart."""
-
+class LearnedStage(BookStage):
     ranker: Ranker
 
     @abstractmethod
-    def questions(self, book: Analysis) -> Iterator[Questions]: ...
+    def questions(self, book: Analysis) -> Iterator[Questions]:
+        """What `run` asks. Fitting asks the same, so the two cannot drift apart."""
+
+
+class RankingStage(LearnedStage):
+    """Asks which character some nodes mean."""
+
+    @abstractmethod
+    def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
+        """Fitting asks `only` about the nodes that have labels."""
 
     def run(self, book: Analysis) -> Analysis:
         answers = (
@@ -35,7 +41,7 @@ class RankingStage(BookStage):
         return self.record(book, *map(np.concatenate, zip(*answers, strict=True))) if answers else book
 
     def probabilities(self, questions: Questions) -> Floats:
-        return softmax(self.ranker.logits(questions))[:, :-1]
+        return self.ranker.choice(questions)
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         return replace(book, who=book.who.with_rows(rows, candidates, probabilities))

@@ -1,0 +1,75 @@
+"""The books that the rankers learn from. Each is read once, and its reading is kept."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from booknlp_lite.book.document import Document
+from booknlp_lite.pipeline import Pipeline
+from booknlp_lite.stages.segment.chunks import Segments
+from booknlp_lite.stages.state.analysis import Analysis
+from training.books import LitBankTruth, NodeLabels, NovelTruth, PdncTruth, Truth
+from training.corpora import labelled, litbank, pdnc
+from training.lessons import LabelledBook
+from training.readings import load_reading, save_reading
+
+_PAGE_TOKENS, _PAGES_EACH = 150, 4
+_UNSEEN_WEIGHT = 3.0
+
+
+def is_kept_from_fast(place: int) -> bool:
+    """Of the labelled training novels. The rankers must see the linker err, as it will on a new book."""
+    return place % 5 == 0
+
+
+@dataclass
+class Pupil:
+    """A training book, as far as the stages fitted so far have taken it."""
+
+    book: Analysis
+    truth: Truth
+    weight: float = 1.0
+    labels: NodeLabels | None = None  # Once the first stage has settled what the nodes are.
+
+    @property
+    def labelled(self) -> LabelledBook:
+        self.labels = self.labels or self.truth.of_nodes(self.book)
+        return LabelledBook(self.book, self.labels)
+
+
+def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[Pupil]:
+    """`untuned` is `fast` before its last stage. It reads the novels whose passages `fast` has learned."""
+    pipeline = cache(Pipeline)
+
+    def reading(
+        model: Path, book_id: str, document: Callable[[], Document], segments: Segments | None = None
+    ) -> Analysis:
+        if not (path := folder / ("fast" if model == fast else "untuned") / f"{book_id}.npz").exists():
+            save_reading(path, read := document(), pipeline(model).read(read, segments=segments))
+        return load_reading(path).book
+
+    for place, cast in enumerate(labelled.casts(data, "train")):
+        is_unseen = is_kept_from_fast(place)
+        book = reading(
+            fast if is_unseen else untuned, cast["book_id"], partial(labelled.document_of, data, cast)
+        )
+        novel = labelled.novel(
+            cast, labelled.passages(data, "train", cast["book_id"]), book.discourse.segments
+        )
+        yield Pupil(book, NovelTruth(novel), _UNSEEN_WEIGHT if is_unseen else 1)
+    for novel_folder in pdnc.folders(data, "train"):
+        book = reading(fast, novel_folder.name, partial(pdnc.document_of, novel_folder))
+        yield Pupil(book, PdncTruth(pdnc.novel(novel_folder, book.discourse.segments)))
+    for whole in litbank.excerpts(data, "train"):
+        # Users give single pages too, where nobody has been named often.
+        pages = (whole.part(*cut) for cut in whole.segments.cuts(_PAGE_TOKENS))
+        for i, excerpt in enumerate(
+            (whole, *islice((page for page in pages if len(page.quotes)), _PAGES_EACH))
+        ):
+            name = f"litbank/{excerpt.document.book_id}-{i}"
+            yield Pupil(
+                reading(fast, name, partial(replace, excerpt.document), excerpt.segments),
+                LitBankTruth(excerpt),
+            )
