@@ -40,7 +40,7 @@ def summarize(tables: Snapshot, book_ids: Sequence[str]) -> Iterator[BookSummary
         cast = tables.table("characters", book_ids=[book["book_id"]]).to_pylist()
         attention: Counter[str] = Counter()
         for character in cast:
-            if character["is_named"] and not character["is_narrator"]:
+            if character["is_named"] and not character["is_narrator"] and not character["is_alluded"]:
                 attention[character["gender"]] += sum(character[f"n_{role}"] for role in ROLES)
         n_gendered = attention["she"] + attention["he"]
         yield BookSummary(

@@ -12,7 +12,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.explore.exploration import Exploration, conclude, require_positive
-from booknlp_lite.explore.words import CONTENT, Options, choose, each_books_words
+from booknlp_lite.explore.words import CONTENT, Options, cast_of, choose, each_books_words
 from booknlp_lite.figures import BAND_KEY, add_caption, draw_band, narrative_axis, new_figure, styled
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import read_grids
@@ -66,8 +66,7 @@ def sentiment(
         named = pd.DataFrame(
             {"character_id": mentions["character_id"], "sentence_id": sentence_of[mentions["head_token"]]}
         )
-        cast = snapshot.table("characters", **ids, columns=["character_id", "name"]).to_pandas()
-        near = named.drop_duplicates().merge(sentences).merge(cast)
+        near = named.drop_duplicates().merge(sentences).merge(cast_of(selection, book_id))
         around[book_id] = near.groupby(["character_id", "name", "position"])[list(parts)].sum()
 
     by_book, by_character = (pd.concat(parts, names=["book_id"]) for parts in (curves, around))

@@ -179,7 +179,7 @@ def _draw(table: pd.DataFrame, details: dict[str, pd.DataFrame]) -> Figure | Non
             axes.set_axis_off()
             continue
         draw_band(axes, course[course["topic"] == topic], x, name, 0)
-        axes.set_ylim(0, None)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))

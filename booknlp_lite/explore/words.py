@@ -12,7 +12,6 @@ from booknlp_lite.book.schema import ROLES
 from booknlp_lite.errors import BadInput
 from booknlp_lite.measures import Selection
 from booknlp_lite.measures.selection import BookOptions, ScopeOptions
-from booknlp_lite.store import Snapshot
 
 SOURCES = ("all", "narration", "speech", "roles", *ROLES)
 CONTENT = ("NOUN", "VERB", "ADJ")
@@ -41,6 +40,7 @@ def choose(out: str | Path, options: Options, **scope: Unpack[ScopeOptions]) -> 
     words = Words(**{field.name: rest.pop(field.name) for field in fields(Words) if field.name in rest})
     selection = Selection(out, of_speech=words.source in ("speech", "narration"), **rest)
     selection.snapshot.require_text("exploring")
+    selection.leave_out_alluded()
     return selection, words
 
 
@@ -51,19 +51,29 @@ def each_books_words(selection: Selection, words: Words) -> Iterator[pd.DataFram
     A name that is left out keeps its row, since it still takes up room, and has `is_kept` false.
     """
     for book_id in selection.books["book_id"]:
-        yield _book_words(selection.snapshot, book_id, words)
+        yield _book_words(selection, book_id, words)
 
 
-def _book_words(snapshot: Snapshot, book_id: str, words: Words) -> pd.DataFrame:
+def cast_of(selection: Selection, book_id: str) -> pd.DataFrame:
+    """`character_id` and `name`, without the alluded to unless the scope keeps them."""
+    columns = ["character_id", "name", "is_alluded"]
+    cast = selection.snapshot.table("characters", book_ids=[book_id], columns=columns).to_pandas()
+    is_alluded = cast.pop("is_alluded").eq(True)
+    return cast if selection.scope.alluded else cast[~is_alluded]
+
+
+def _book_words(selection: Selection, book_id: str, words: Words) -> pd.DataFrame:
     def read(name: str, *columns: str) -> pd.DataFrame:
-        return snapshot.table(name, book_ids=[book_id], columns=columns).to_pandas()
+        return selection.snapshot.table(name, book_ids=[book_id], columns=columns).to_pandas()
 
     tokens = read("tokens", "token_id", "sentence_id", "chapter_id", "word", "lemma", "upos")
     mentions = read("mentions", "start_token", "end_token", "type", "form")
     tokens["is_kept"] = words.keep_names or ~_is_name(tokens, mentions, read("characters", "aliases"))
     tokens["position"] = tokens["token_id"] / len(tokens)
+    people = cast_of(selection, book_id)["character_id"]
     if words.source in ("roles", *ROLES):
         roles = read("attributes", "token_id", "character_id", "role")
+        roles = roles[roles["character_id"].isin(people)]
         roles = roles if words.source == "roles" else roles[roles["role"] == words.source]
         tokens = tokens.iloc[roles["token_id"]].assign(character_id=roles["character_id"].to_numpy())
     else:
@@ -71,7 +81,7 @@ def _book_words(snapshot: Snapshot, book_id: str, words: Words) -> pd.DataFrame:
         speaker = np.full(len(tokens), -1)
         for start, end, who in quotes.to_numpy():
             speaker[start:end] = who
-        tokens["character_id"] = speaker
+        tokens["character_id"] = np.where(np.isin(speaker, people), speaker, -1)
         if words.source in ("narration", "speech"):
             tokens = tokens[_covered(quotes, len(tokens)) == (words.source == "speech")]
     codes, spellings = tokens["word"].factorize()

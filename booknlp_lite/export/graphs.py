@@ -27,13 +27,14 @@ def export_graphs(
     kinds: Sequence[str] = KINDS,
     book_ids: Sequence[str] | None = None,
     min_weight: int = 1,
+    alluded: bool = False,
 ) -> list[Path]:
     """Write `folder/<book_id>.<kind>.<file_format>` for each book and kind, and return the paths."""
     if file_format not in _WRITERS:
         raise BadInput(f"Cannot write graphs as {file_format!r}. Choose from: {', '.join(_WRITERS)}.")
     snapshot, paths = Snapshot(out), []
     stems = file_stems(snapshot.books["book_id"].to_pylist())
-    for book in each_book(snapshot, book_ids):
+    for book in each_book(snapshot, book_ids, alluded=alluded):
         for kind in kinds:
             graph = _dressed(build_graph(book, kind, min_weight=min_weight))
             paths.append(Path(folder, f"{stems[book.book_id]}.{kind}.{file_format}"))

@@ -1,7 +1,7 @@
 """One book's tables at a time, for the measures that follow a story."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -24,9 +24,23 @@ class BookTables:
     quotes: pd.DataFrame
     tokens: pd.DataFrame
 
+    def without_alluded(self) -> "BookTables":
+        """Those who are only alluded to lose their rows in `characters`, and nothing refers to them."""
+        is_alluded = self.characters["is_alluded"].eq(True)
+        if not (ids := set(self.characters["character_id"][is_alluded])):
+            return self
+        who, speaker = self.mentions["character_id"], self.quotes["speaker_id"]
+        addressees = [[i for i in row if i not in ids] for row in self.quotes["addressee_ids"]]
+        return replace(
+            self,
+            characters=self.characters[~is_alluded],
+            mentions=self.mentions.assign(character_id=who.mask(who.isin(ids))),
+            quotes=self.quotes.assign(speaker_id=speaker.mask(speaker.isin(ids)), addressee_ids=addressees),
+        )
+
 
 def each_book(
-    snapshot: Snapshot, book_ids: Iterable[str] | None = None, *, parse: bool = False
+    snapshot: Snapshot, book_ids: Iterable[str] | None = None, *, parse: bool = False, alluded: bool = False
 ) -> Iterator[BookTables]:
     """The tables of these books or of all, by `book_id`, in bounded memory. `parse` adds words and syntax."""
     snapshot.require_text("following characters through sentences")
@@ -38,9 +52,10 @@ def each_book(
         quotes = _by_book(snapshot, "quotes", ids, _QUOTES)
         tokens = _by_book(snapshot, "tokens", ids, _PLACES + _PARSE if parse else _PLACES)
         for i in ids:
-            yield BookTables(
+            book = BookTables(
                 book_id=i, characters=characters[i], mentions=mentions[i], quotes=quotes[i], tokens=tokens[i]
             )
+            yield book if alluded else book.without_alluded()
 
 
 def _by_book(

@@ -75,6 +75,7 @@ def measure_differentiation(
     if n_samples < 1 or sample_size < _FEWEST:
         raise BadInput(f"Take at least one sample, of at least {_FEWEST} women and as many men.")
     selection = Selection(out, **scope)
+    selection.leave_out_alluded()
     sql, seed = selection.sql, selection.scope.seed
     giveaways = {"giveaways": list(GIVEAWAYS)}
     limits = {"min_words": _MIN_WORDS, "median": _MEDIAN_WORDS, "per_side": max(_POOL // 2, sample_size)}

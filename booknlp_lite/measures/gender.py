@@ -46,6 +46,7 @@ def measure_gender(
     in each role. `scope` takes the fields of `Scope`.
     """
     selection = Selection(out, **scope)
+    selection.leave_out_alluded()
     also = f"n_mentions >= {min_mentions:d}" + ("" if ungendered else " AND gender IN ('she', 'he')")
     counted, with_narrator = (
         f"{counted_characters(unnamed=unnamed, narrator=switch)} AND {also}" for switch in (narrator, True)

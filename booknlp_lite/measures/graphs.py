@@ -84,7 +84,9 @@ def build_graph(book: BookTables, kind: str = "conversation", *, min_weight: int
     return graph
 
 
-def book_graph(out: str | Path, book_id: str, kind: str = "conversation", *, min_weight: int = 1) -> nx.Graph:
+def book_graph(
+    out: str | Path, book_id: str, kind: str = "conversation", *, min_weight: int = 1, alluded: bool = False
+) -> nx.Graph:
     """`build_graph` for one book of a folder of tables."""
-    (book,) = each_book(Snapshot(out), [book_id])
+    (book,) = each_book(Snapshot(out), [book_id], alluded=alluded)
     return build_graph(book, kind, min_weight=min_weight)

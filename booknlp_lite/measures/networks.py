@@ -22,8 +22,9 @@ def measure_networks(
     each group's degree distribution. `kind` is as in `build_graph`; `scope` takes the fields of `Scope`.
     """
     selection = Selection(out, of_speech=kind != "copresence", **scope)
+    selection.leave_out_alluded()
     seed, values, casts = selection.scope.seed, {}, []
-    for book in each_book(selection.snapshot, selection.books["book_id"]):
+    for book in each_book(selection.snapshot, selection.books["book_id"], alluded=selection.scope.alluded):
         graph = build_graph(book, kind, min_weight=min_weight)
         nodes = node_measures(graph, seed=seed)
         values[book.book_id] = graph_measures(graph, nodes, seed=seed)

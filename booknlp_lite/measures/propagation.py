@@ -68,8 +68,11 @@ def measure_propagation(out: str | Path, **scope: Unpack[ScopeOptions]) -> Resul
     `details["cases"]` has a row for each passing. `scope` takes the fields of `Scope`.
     """
     selection = Selection(out, of_speech=True, **scope)
+    selection.leave_out_alluded()
     seed, sums, cases = selection.scope.seed, {}, []
-    for book in each_book(selection.snapshot, selection.books["book_id"], parse=True):
+    for book in each_book(
+        selection.snapshot, selection.books["book_id"], alluded=selection.scope.alluded, parse=True
+    ):
         sums[book.book_id], found = _count(book, seed)
         cases += found
     parts = pd.DataFrame([sums[book_id] for book_id in selection.books["book_id"]], columns=_PARTS).fillna(0)

@@ -14,7 +14,7 @@ from booknlp_lite import __version__
 from booknlp_lite.errors import BadInput, BadOutput
 from booknlp_lite.measures.bootstrap import ESTIMATE, Bootstrap, Ratios, mean_of
 from booknlp_lite.measures.intervals import FEWEST_UNITS
-from booknlp_lite.measures.methods import Recipe, write_methods
+from booknlp_lite.measures.methods import Recipe, counted, write_methods
 from booknlp_lite.measures.result import Result
 from booknlp_lite.measures.sql import quoting_hint
 from booknlp_lite.store import Snapshot
@@ -47,6 +47,7 @@ class Scope:
     n_draws: int = 10_000
     seed: int = 0
     pool_models: bool = False
+    alluded: bool = False  # Whether to keep the characters who are only alluded to.
 
     def __post_init__(self) -> None:
         if self.resample not in ("works", "authors"):
@@ -67,6 +68,7 @@ class BookOptions(TypedDict, total=False):
     n_draws: int
     seed: int
     pool_models: bool
+    alluded: bool
 
 
 class ScopeOptions(BookOptions, total=False):
@@ -82,6 +84,7 @@ class Selection:
             `author`, the `unit` that is resampled, and the `source` that no finding may rest on alone:
             its author, or itself in a group by one author, or -1 in a group of one work
     sql:    the tables, and `chosen` (book_id, i_book, i_work, i_group, i_source), from the frames above
+    origins: what provenance should say of the books
     """
 
     def __init__(self, out: str | Path, *, of_speech: bool = False, **options: Unpack[ScopeOptions]) -> None:
@@ -89,13 +92,14 @@ class Selection:
         self.snapshot = Snapshot(out)
         self.sql = self.snapshot.connect()
         self.notes: list[str] = []
+        self._omissions: list[str] = []  # The notes that belong in a paragraph of methods.
         books = self._filtered()
         if of_speech and not len(books := books[~self.leave_out_of_speech(books)]):
             raise BadInput(f"{self.snapshot.out}: no book is left to measure. {self.notes[-1]}")
         self.books = books = self._once_each(books)
         self.by = self._grouping()
         self._check_models()
-        self.origins = {"code_hashes": self._checked_code(), **self._unfinished()}  # For provenance.
+        self.origins: dict[str, Any] = {"code_hashes": self._checked_code(), **self._unfinished()}
 
         keys = [books[column] for column in self.by] or [np.zeros(len(books))]
         self.group_of_book = books.groupby(keys, dropna=False).ngroup().to_numpy()
@@ -113,7 +117,7 @@ class Selection:
         rows = {"i_book": books.index, "i_work": self.work_of_book, "i_group": self.group_of_book}
         rows["i_source"] = works["source"].to_numpy()[self.work_of_book]
         self.sql.from_df(books[["book_id"]].assign(**rows)).create("chosen")
-        self._about_books = tuple(self.notes)
+        self._omissions = list(self.notes)
 
     def leave_out_of_speech(self, books: pd.DataFrame) -> np.ndarray:
         """Which of these have warnings, and so may lack much of their speech. A note says so."""
@@ -122,8 +126,27 @@ class Selection:
         )
         if n_warned := int(is_warned.sum()):
             some = _some(books["book_id"][is_warned][:3].tolist(), n_warned, ", ")
-            self.notes.append(f"Left out of measures of speech, for their `books.warnings`: {some}.")
+            self._omit(f"Left out of measures of speech, for their `books.warnings`: {some}.")
         return is_warned
+
+    def leave_out_alluded(self) -> None:
+        """From `characters` in `sql`, unless the scope keeps them. A note says how many."""
+        if self.scope.alluded:
+            return
+        [(n_alluded,)] = self.sql.sql(
+            "SELECT count(*) FROM characters SEMI JOIN chosen USING (book_id) WHERE is_alluded"
+        ).fetchall()
+        self.sql.execute("CREATE TEMP VIEW characters AS FROM memory.characters WHERE is_alluded IS NOT TRUE")
+        self.origins["n_alluded_left_out"] = n_alluded
+        if n_alluded:
+            self._omit(
+                "Left out as only alluded to, like a Shakespeare or a saint: "
+                f"{counted(n_alluded, 'character')}."
+            )
+
+    def _omit(self, note: str) -> None:
+        self.notes.append(note)
+        self._omissions.append(note)
 
     def by_work(self, counts: pd.DataFrame) -> pd.DataFrame:
         """Add up each work's volumes: a row per book becomes a row per work."""
@@ -174,7 +197,7 @@ class Selection:
             "settings": asdict(self.scope) | {"by": self.by, **settings},
             "notes": notes,
         }
-        provenance["methods"] = methods = write_methods(recipe, provenance, self._about_books)
+        provenance["methods"] = methods = write_methods(recipe, provenance, self._omissions)
         table.attrs["provenance"] = provenance
         about = self.books[list(dict.fromkeys([*_ABOUT, *self.by]))]
         return Result(

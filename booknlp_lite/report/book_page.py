@@ -45,10 +45,12 @@ def typical_words(attributes: pd.DataFrame) -> dict[int, dict[str, list[tuple[st
     return words
 
 
-def write_book_page(snapshot: Snapshot, book_id: str, folder: Path) -> None:
+def write_book_page(snapshot: Snapshot, book_id: str, folder: Path, *, alluded: bool) -> None:
     [book] = snapshot.table("books", book_ids=[book_id]).to_pylist()
-    story = read_story(snapshot, book_id, book["n_tokens"])
-    cast, quotes = snapshot.table("characters", book_ids=[book_id]), story.tables.quotes
+    story = read_story(snapshot, book_id, book["n_tokens"], alluded=alluded)
+    everyone, quotes = snapshot.table("characters", book_ids=[book_id]), story.annotations.quotes
+    is_listed = np.isin(everyone["character_id"], story.tables.characters["character_id"])
+    cast = everyone.filter(is_listed)
     with duckdb.connect() as sql:
         counted = sql.from_arrow(cast).filter(counted_characters(unnamed=False, narrator=True)).df()
     drawn = {name: draw(story) for name, draw in FIGURES.items()}
@@ -57,6 +59,7 @@ def write_book_page(snapshot: Snapshot, book_id: str, folder: Path) -> None:
         "book": book,
         "has_doubtful_cast": (book["cast_doubt"] or 0) > DOUBTFUL_CAST_ABOVE,
         "cast": cast.to_pylist(),
+        "alluded": everyone.filter(~is_listed)["name"].to_pylist(),
         "typical": typical_words(story.attributes),
         "attention": _attention(counted[~counted["is_narrator"]]),
         "attention_with_narrator": _attention(counted),

@@ -21,6 +21,7 @@ from booknlp_lite.figures import (
 )
 from booknlp_lite.measures import Result, measure_events, measure_gender
 from booknlp_lite.measures.names import WITH_NARRATOR, name_of
+from booknlp_lite.measures.selection import ScopeOptions
 from booknlp_lite.report.pages import FIGURES_FOLDER, PAGE, book_folder, records, write_page
 from booknlp_lite.store import Snapshot
 
@@ -48,17 +49,15 @@ class Overview:
 
 
 def measure_overview(
-    snapshot: Snapshot, *, where: str | None, period: int | None, pool_models: bool
+    snapshot: Snapshot, *, where: str | None, period: int | None, pool_models: bool, alluded: bool
 ) -> Overview:
     if not len(snapshot.books):
         return Overview(books=pd.DataFrame(columns=["book_id", "work_id", "point_of_view", "cast_doubt"]))
 
     def measured(*by: str, years: int = 1) -> tuple[Result, Result]:
-        scope: dict[str, Any] = {"by": by, "where": where, "period": years, "n_draws": _DRAWS}
-        return (
-            measure_gender(snapshot.out, pool_models=True, **scope),
-            measure_events(snapshot.out, pool_models=True, **scope),
-        )
+        scope: ScopeOptions = {"by": by, "where": where, "period": years, "n_draws": _DRAWS}
+        scope |= {"pool_models": True, "alluded": alluded}
+        return measure_gender(snapshot.out, **scope), measure_events(snapshot.out, **scope)
 
     gender, events = measured()
     books = gender.books.join(events.books[["n_tokens", "n_events", "event_ratio"]])

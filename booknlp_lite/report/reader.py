@@ -19,9 +19,19 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
     spaces = (" " if text[start:end].strip("_") else "" for start, end in gaps)
     words = [word + space for word, space in zip(tokens["word"].tolist(), spaces, strict=True)]
     paragraphs = _starts(tokens["paragraph_id"])
-    cast, mentions, quotes = story.tables.characters, story.tables.mentions, story.tables.quotes
+    cast, mentions, quotes = (
+        story.annotations.characters,
+        story.annotations.mentions,
+        story.annotations.quotes,
+    )
+    listed = set(story.tables.characters["character_id"])
     people = [
-        {"name": name, "counted_as": counted_as.get(who), "is_narrator": is_narrator, "is_listed": True}
+        {
+            "name": name,
+            "counted_as": counted_as.get(who),
+            "is_narrator": is_narrator,
+            "is_listed": who in listed,
+        }
         for who, name, is_narrator in cast[["character_id", "name", "is_narrator"]].itertuples(index=False)
     ]
     return {

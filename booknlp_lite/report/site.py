@@ -32,12 +32,14 @@ def write_report(
     where: str | None = None,
     period: int | None = None,
     pool_models: bool = False,
+    alluded: bool = False,
     track: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Report:
     """Write `folder/index.html` about the books that match `where`, and pages about single books.
 
     Those are `book_ids` and any that have a page already, or else the first `max_book_pages`.
     `period` is the years to a point of the figures; None suits it to the collection.
+    `alluded` keeps the characters who are only alluded to.
     `track` wraps the loop over pages, as for a progress bar.
     """
     snapshot, folder = Snapshot(out), Path(folder)
@@ -46,21 +48,23 @@ def write_report(
     taken = [name for name in (PAGE, BOOKS_FOLDER, FIGURES_FOLDER) if (folder / name).exists()]
     if taken and not (folder / _MARKER).exists():
         raise BadOutput(f"{folder}: it has a `{taken[0]}` that no report wrote. Choose a new folder.")
-    about = overview.measure_overview(snapshot, where=where, period=period, pool_models=pool_models)
+    about = overview.measure_overview(
+        snapshot, where=where, period=period, pool_models=pool_models, alluded=alluded
+    )
     if book_ids is None:
         chosen = about.books["book_id"].head(max_book_pages).tolist()
     else:
         chosen = snapshot.table("books", book_ids=book_ids, columns=["book_id"])["book_id"].to_pylist()
 
     earlier = {} if book_ids is None else _earlier_pages(snapshot, folder)
-    stamps = _stamps(snapshot, [*chosen, *earlier])
+    stamps = _stamps(snapshot, [*chosen, *earlier], alluded)
     kept = {i: stamp for i, stamp in earlier.items() if stamp == stamps[i] and i not in chosen}
     chosen = list(stamps)
 
     _mark(folder, kept)
     _clear(folder, {folder / book_folder(book_id) for book_id in kept})
     for book_id in track([book_id for book_id in chosen if book_id not in kept]):
-        book_page.write_book_page(snapshot, book_id, folder / book_folder(book_id))
+        book_page.write_book_page(snapshot, book_id, folder / book_folder(book_id), alluded=alluded)
     _mark(folder, stamps)
     overview.write_overview(snapshot, about, chosen, folder)
     return Report(folder / PAGE, len(about.books), {i: folder / book_folder(i) / PAGE for i in chosen})
@@ -76,10 +80,10 @@ def _earlier_pages(snapshot: Snapshot, folder: Path) -> dict[str, str | None]:
     return {i: stamps.get(i) for i in book_ids if (folder / book_folder(i) / PAGE).exists()}
 
 
-def _stamps(snapshot: Snapshot, book_ids: Sequence[str]) -> dict[str, str]:
+def _stamps(snapshot: Snapshot, book_ids: Sequence[str], alluded: bool) -> dict[str, str]:
     """A book's row changes with its annotation and its metadata, and so whenever its page would."""
     rows = snapshot.table("books", book_ids=book_ids).to_pylist()
-    return {row["book_id"]: hashlib.sha256(repr(row).encode()).hexdigest()[:16] for row in rows}
+    return {row["book_id"]: hashlib.sha256(repr((row, alluded)).encode()).hexdigest()[:16] for row in rows}
 
 
 def _mark(folder: Path, stamps: Mapping[str, str | None]) -> None:

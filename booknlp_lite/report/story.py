@@ -26,7 +26,8 @@ class Scene(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Story:
-    tables: BookTables
+    tables: BookTables  # Without the alluded to, unless they are kept.
+    annotations: BookTables  # With everyone, since the text still mentions them.
     attributes: pd.DataFrame  # With the `confidence` of the mention through which each word is theirs.
     events: pd.DataFrame
     scenes: list[Scene]
@@ -52,23 +53,25 @@ def passages_link(kind: str, **conditions: object) -> str:
     return f"#passages?{urlencode({'kind': kind, **conditions})}"
 
 
-def read_story(snapshot: Snapshot, book_id: str, n_tokens: int) -> Story:
+def read_story(snapshot: Snapshot, book_id: str, n_tokens: int, *, alluded: bool = False) -> Story:
     def read(name: str, columns: list[str] | None = None) -> pd.DataFrame:
         return snapshot.table(name, book_ids=[book_id], columns=columns).to_pandas()
 
     has_text = not snapshot.is_text_free
-    tables = BookTables(
+    annotations = BookTables(
         book_id=book_id,
         characters=read("characters"),
         mentions=read("mentions"),
         quotes=read("quotes"),
         tokens=read("tokens", _TOKENS) if has_text else pd.DataFrame(columns=_TOKENS),
     )
+    tables = annotations if alluded else annotations.without_alluded()
     starts, ends = tables.quotes["start_token"].tolist(), tables.quotes["end_token"].tolist()
     talks = find_conversations(tables) if has_text else []
     exchanges = find_exchanges(tables) if has_text else []
     return Story(
         tables=tables,
+        annotations=annotations,
         attributes=read("attributes").merge(
             tables.mentions[["mention_id", "confidence"]], "left", "mention_id"
         ),

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Context, Option
 
 from booknlp_lite.cli import app
-from booknlp_lite.cli.commands.measure import Out, PoolModels, Seed, Where, all_of
+from booknlp_lite.cli.commands.measure import Alluded, Out, PoolModels, Seed, Where, all_of
 
 explore_app = typer.Typer(no_args_is_help=True, help="Topics, style, word trends and associations.")
 app.add_typer(explore_app, name="explore")
@@ -36,7 +36,7 @@ def topics(
     out: Out,
     n_topics: Annotated[int, Option(help="How many topics to find.")] = 20,
     n_words: NWords = 12, unit: Unit = "block", block_words: BlockWords = 1_000,
-    source: Source = None, keep_names: KeepNames = False,
+    source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """Topics: their top words, their weight in each unit, and their course over years and through a book."""
@@ -51,7 +51,7 @@ def style(
     min_words: Annotated[int, Option(help="Leave out chapters and characters with fewer words.")] = 1_000,
     n_words: Annotated[int, Option(help="How many function words make a profile.")] = 350,
     delta: Annotated[str, Option(help="The form of Delta: cosine or burrows.")] = "cosine",
-    source: Source = None, keep_names: KeepNames = False,
+    source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """Function-word profiles: principal components and nearest authors. --unit character compares voices."""
@@ -63,7 +63,7 @@ def classify(
     context: Context,
     out: Out,
     column: Column = "author_gender",
-    source: Source = None, keep_names: KeepNames = False,
+    source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """Predict a column from the words, with authors held out, and list the books that fit least."""
@@ -76,7 +76,7 @@ def compare(
     out: Out,
     column: Column = "author_gender",
     as_groups: Annotated[bool, Option("--as-groups", help="Take a column's numbers as labels.")] = False,
-    n_words: NWords = 30, source: Source = None, keep_names: KeepNames = False,
+    n_words: NWords = 30, source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, output: Output = None,
 ) -> None:  # fmt: skip
     """The divergence between groups and its keywords; for a numeric column, the words that predict it."""
@@ -90,7 +90,7 @@ def trends(
     words: Annotated[list[str], Argument(help="The words to follow.")],
     by: Annotated[str, Option(help="Columns of `books`, or decade.", metavar="COLUMN,...")] = "year",
     lemmas: Annotated[bool, Option("--lemmas", help="Count every form of each word.")] = False,
-    source: Source = None, keep_names: KeepNames = False,
+    source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """How often words are used by year, with 95% intervals."""
@@ -102,7 +102,7 @@ def neighbours(
     context: Context,
     out: Out,
     words: Annotated[list[str] | None, Argument(help="Default: the 200 commonest.")] = None,
-    n_words: NWords = 10, source: Source = None, keep_names: KeepNames = False,
+    n_words: NWords = 10, source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """Nearest words by vectors learned from these books, and a graph of them for Gephi."""
@@ -126,7 +126,7 @@ def sentiment(
     out: Out,
     lexicon: Annotated[Path | None, Option(help="A sheet of words and scores. Default: VADER's.")] = None,
     n_bins: Annotated[int, Option("--bins", help="Stretches of narrative time.")] = 20,
-    source: Source = None, keep_names: KeepNames = False,
+    source: Source = None, keep_names: KeepNames = False, alluded: Alluded = False,
     where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
 ) -> None:  # fmt: skip
     """A word list's score through each book and around each character."""

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from booknlp_lite.cli import export_app
-from booknlp_lite.cli.commands.measure import Out
+from booknlp_lite.cli.commands.measure import Alluded, Out
 
 
 @export_app.command("graphml", help="Character networks for Gephi and yEd, a file per book and kind.")
@@ -21,12 +21,19 @@ def graphs(
     ] = None,
     book_ids: Annotated[list[str] | None, Option("--book", metavar="ID", help="Only this book.")] = None,
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
+    alluded: Alluded = False,
 ) -> None:
     from booknlp_lite.export.graphs import export_graphs
     from booknlp_lite.measures.graphs import KINDS
 
     file_format = str(context.info_name)
     paths = export_graphs(
-        out, folder, file_format, kinds=kinds or KINDS, book_ids=book_ids or None, min_weight=min_weight
+        out,
+        folder,
+        file_format,
+        kinds=kinds or KINDS,
+        book_ids=book_ids or None,
+        min_weight=min_weight,
+        alluded=alluded,
     )
     typer.echo(f"Wrote {len(paths):,} files to {folder}")

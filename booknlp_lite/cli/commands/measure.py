@@ -46,6 +46,7 @@ def _paper(help: str, metavar: str = "FILE") -> Any:
 Out = Annotated[Path, Argument(metavar="OUT", help="A folder of tables from `run`.")]
 Where = Annotated[list[str] | None, _books('Keep the books that match, as "year < 1900".', metavar="SQL")]
 PoolModels = Annotated[bool, _books("Allow books annotated by different models or code.", "--pool-models")]
+Alluded = Annotated[bool, Option("--alluded", help="Keep those who are only alluded to, as Shakespeare is.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Unnamed = Annotated[bool, Option("--unnamed", help="Also count characters who have no name.")]
 NWords = Annotated[int, Option(min=1, help="The length of each list in --words.")]
@@ -69,6 +70,7 @@ class _Shared:
     where: Where = None
     period: Annotated[int, _books("Years in a `period`.")] = 20
     pool_models: PoolModels = False
+    alluded: Alluded = False
     resample: Annotated[str, _intervals("What is drawn.", metavar="works|authors")] = "works"
     n_draws: Annotated[int, _intervals("Bootstrap draws.", "--draws")] = 10_000
     seed: Seed = 0
@@ -90,6 +92,7 @@ class _Shared:
             "where": all_of(self.where),
             "period": self.period,
             "pool_models": self.pool_models,
+            "alluded": self.alluded,
             "resample": self.resample,
             "n_draws": self.n_draws,
             "seed": self.seed,

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from booknlp_lite.cli import app
-from booknlp_lite.cli.commands.measure import Out, PoolModels, Where, all_of
+from booknlp_lite.cli.commands.measure import Alluded, Out, PoolModels, Where, all_of
 
 
 @app.command()
@@ -20,6 +20,7 @@ def report(
     where: Where = None,
     period: Annotated[int | None, Option(help="Years to a point. Default: by the number of books.")] = None,
     pool_models: PoolModels = False,
+    alluded: Alluded = False,
 ) -> None:
     """Write pages about a collection and its books, which open offline, and their figures as SVG and PNG."""
     from rich import progress
@@ -40,6 +41,7 @@ def report(
         where=all_of(where),
         period=period,
         pool_models=pool_models,
+        alluded=alluded,
         track=track,
     )
     typer.echo(f"Books listed: {written.n_books:,}. With a page of their own: {len(written.pages):,}.")
