@@ -3,6 +3,7 @@
 import pytest
 
 from booknlp_lite import api, store
+from booknlp_lite.book.findings import with_findings
 from booknlp_lite.book.schema import TABLES
 from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.readers import read_string
@@ -91,7 +92,8 @@ def story_tables(document, narrator=None):
         "tokens": tokens,
         "characters": [
             {"character_id": i, "name": name, "aliases": [name], "gender": gender, "n_mentions": n}
-            | {"is_narrator": i == narrator, "is_named": True, "n_spoken_words": 4, **totals}
+            | {"is_narrator": i == narrator, "is_named": True, "is_alluded": False}
+            | {"n_spoken_words": 4, **totals}
             for i, (name, gender, n) in enumerate([("Miss Harrow", "she", 6), ("Mr. Vane", "he", 3)])
         ],
         "mentions": [
@@ -115,8 +117,13 @@ def story_tables(document, narrator=None):
             tokens[token] | {"character_id": who, "role": role, "mention_id": mention, "is_negated": False}
             for who, role, token, mention in ATTRIBUTES
         ],
+        "sections": [
+            span(0, len(tokens)) | {"section_id": 0, "chapter_id": 0, "narrator_id": narrator, "story_id": 0}
+        ],
     }
-    return {name: table(name, book_id, made) for name, made in rows.items()}
+    tables = {name: table(name, book_id, made) for name, made in rows.items()}
+    about = {"point_of_view": "third" if narrator is None else "first", "cast_doubt": 0.123}
+    return tables | {"characters": with_findings(tables["characters"], about)}
 
 
 class StoryPipeline:

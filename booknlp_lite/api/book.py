@@ -17,10 +17,12 @@ from booknlp_lite.api.records import (
     Quote,
     Records,
     Rows,
+    Section,
     as_frame,
     link_records,
 )
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.findings import findings_of, with_findings
 from booknlp_lite.book.schema import TABLES
 from booknlp_lite.errors import BadInput, require_extra
 
@@ -67,6 +69,20 @@ class Book:
     @property
     def attributes(self) -> Rows[Attribute]:
         return self._records.attributes
+
+    @property
+    def sections(self) -> Rows[Section]:
+        return self._records.sections
+
+    @property
+    def point_of_view(self) -> str | None:
+        """`first`, `third`, `letters` or `mixed`."""
+        return findings_of(self.tables["characters"]).get("point_of_view")
+
+    @property
+    def cast_doubt(self) -> float | None:
+        """From 0 to 1: the higher, the likelier a wrong main cast."""
+        return findings_of(self.tables["characters"]).get("cast_doubt")
 
     def character(self, name: str) -> Character:
         """The character of that name or, failing that, the most mentioned with that alias."""
@@ -122,5 +138,6 @@ def load_book(out: "str | os.PathLike[str]", book_id: str) -> Book:
     snapshot = Snapshot(Path(out))
     snapshot.require_text("A book in memory")
     tables = {name: snapshot.table(name, book_ids=[book_id]) for name in TABLES}
-    [title] = snapshot.table("books", book_ids=[book_id])["title"].to_pylist()
-    return Book(snapshot.document(book_id), tables, title)
+    [about] = snapshot.table("books", book_ids=[book_id]).to_pylist()
+    tables["characters"] = with_findings(tables["characters"], about)
+    return Book(snapshot.document(book_id), tables, about["title"])

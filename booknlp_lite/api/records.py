@@ -25,6 +25,7 @@ class Character:
     gender: str
     is_narrator: bool
     is_named: bool
+    is_alluded: bool | None
     n_mentions: int
     n_agent: int
     n_patient: int
@@ -110,6 +111,21 @@ class Attribute:
     quote_id: int | None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Section:
+    """A chapter, or a letter or diary within one."""
+
+    section_id: int
+    chapter_id: int
+    title: str | None
+    narrator: Character | None
+    story_id: int
+    start_char: int
+    end_char: int
+    start_token: int
+    end_token: int
+
+
 class Rows(list[Row], Generic[Row]):
     """A list of records that remembers the table they came from."""
 
@@ -130,6 +146,7 @@ class Records(NamedTuple):
     quotes: Rows[Quote]
     events: Rows[Event]
     attributes: Rows[Attribute]
+    sections: Rows[Section]
 
 
 def as_frame(table: pa.Table) -> "pd.DataFrame":
@@ -162,6 +179,7 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         for row in rows["events"]
     ]
     attributes = [_record(Attribute, row, character=cast[row["character_id"]]) for row in rows["attributes"]]
+    sections = [_record(Section, row, narrator=cast.get(row["narrator_id"])) for row in rows["sections"]]
 
     for mention in mentions.values():
         if mention.character:
@@ -180,6 +198,7 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         Rows(quotes, tables["quotes"]),
         Rows(events, tables["events"]),
         Rows(attributes, tables["attributes"]),
+        Rows(sections, tables["sections"]),
     )
 
 

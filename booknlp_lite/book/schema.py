@@ -31,7 +31,12 @@ CHARACTERS = Table(
         Column("gender", TEXT, "The pronouns that the text uses: `she`, `he`, `they` or `unknown`."),
         Column("is_narrator", FLAG, "Whether they tell a good part of the book in the first person."),
         Column("is_named", FLAG, "Whether the book gives them a proper name."),
-        Column("is_alluded", FLAG, "Whether they are only alluded to, as a Shakespeare or a saint is."),
+        Column(
+            "is_alluded",
+            FLAG,
+            "Whether they are only alluded to, as a Shakespeare or a saint is; null in imported books.",
+            nullable=True,
+        ),
         Column("n_mentions", INT, "Mentions, pronouns included."),
         *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
         Column("n_quotes", INT, "Quotes that they speak."),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from booknlp_lite.book.counts import count_words
+from booknlp_lite.book.findings import findings_of
 from booknlp_lite.book.warnings import warnings_of
 from booknlp_lite.store import ledger
 from booknlp_lite.store.entries import Volumes
@@ -86,10 +87,7 @@ def _noting_findings(batches: Batches, findings: dict[str, Any]) -> Iterator[tup
     """What the pipeline finds of the book as a whole comes as the schema metadata of `characters`."""
     for name, rows in batches:
         if name == "characters":
-            said = rows.schema.metadata or {}
-            for column, kind in (("point_of_view", str), ("cast_doubt", float)):
-                if value := said.get(column.encode()):
-                    findings[column] = kind(value.decode())
+            findings |= findings_of(rows)
         elif name == "quotes":
             findings["warnings"] += warnings_of(rows)
         yield name, rows

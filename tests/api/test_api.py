@@ -2,6 +2,7 @@ import gc
 import pickle
 import weakref
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,22 @@ def test_a_book_survives_pickling(book):
 def test_a_stored_book_loads_as_it_was_annotated(book, write_out):
     loaded = api.load_book(write_out("other", "text"), "text")
     assert (loaded.text, loaded.tables) == (book.text, book.tables)
+    assert (loaded.point_of_view, loaded.cast_doubt) == ("third", 0.123)
+
+
+def test_a_book_says_how_it_is_told_and_by_whom(pipeline, story):
+    assert api.annotate(story).sections[0].narrator is None
+    pipeline.narrator = 1
+    book = pickle.loads(pickle.dumps(api.annotate(story)))
+    assert (book.point_of_view, book.cast_doubt) == ("first", 0.123)
+    [section] = book.sections
+    assert section.narrator is book.character("Mr. Vane")
+    assert book.text[section.start_char : section.end_char] == story.strip()
+    assert [character.is_alluded for character in book.characters] == [False, False]
+
+
+@pytest.mark.parametrize("folder", ["loose", "compacted"])
+def test_a_book_from_the_first_release_loads_without_what_came_later(folder):
+    book = api.load_book(Path(__file__).parents[1] / "store/format1" / folder, "ferry")
+    assert (book.sections, book.point_of_view, book.cast_doubt) == ([], None, None)
+    assert {character.is_alluded for character in book.characters} == {None}

@@ -1,7 +1,7 @@
 """An annotator with no model, for testing and timing what lies around the pipeline.
 
 Capitalized words are people, and words in -ed are events that the last person named does. A book can ask
-for trouble by holding one of the words in `_misbehave`.
+for trouble by holding one of the words in `_misbehave`, and for a `cast_doubt` by saying "doubt of 0.7".
 """
 
 import os
@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from booknlp_lite.book.findings import with_findings
 from booknlp_lite.book.schema import TABLES
 from booknlp_lite.readers import SAMPLE, read_book
 
@@ -70,7 +71,7 @@ class StandIn:
         acts = [i + 1 for i in named if words[i + 1 : i + 2] and words[i + 1].endswith("ed")]
         agents, verbs = [ids[words[i - 1]] for i in acts], [words[i] for i in acts]
         quotes = [match[0] for match in re.finditer('"[^"]*"', text)]
-        yield rows(
+        _, characters = rows(
             "characters",
             book_id,
             len(names),
@@ -80,8 +81,12 @@ class StandIn:
             * len(names),  # Shows which cast it got.
             gender=("she" if name.endswith("a") else "he" for name in names),
             is_named=[True] * len(names),
+            is_alluded=[False] * len(names),
             n_agent=map(agents.count, range(len(names))),
         )
+        doubt = re.search(r"doubt of (0\.\d+)", text)
+        about = {"point_of_view": None, "cast_doubt": doubt and float(doubt[1])}
+        yield "characters", with_findings(characters, about)
         acting = {"token_id": acts, "word": verbs, "lemma": verbs}
         yield rows(
             "attributes", book_id, len(acts), character_id=agents, role=["agent"] * len(acts), **acting

@@ -57,6 +57,12 @@ def test_output_comes_back_as_the_tables_it_was_written_from(book, imported):
     assert [back.text[m.start_char : m.end_char] for m in back.mentions] == [m.text for m in back.mentions]
 
 
+def test_a_book_is_one_section_and_what_booknlp_does_not_say_is_null(book, imported):
+    back = imported()
+    assert same(book, back, "sections", "section_id chapter_id start_token end_token narrator_id story_id")
+    assert {back.point_of_view, back.cast_doubt, *(c.is_alluded for c in back.characters)} == {None}
+
+
 def test_lists_become_attributes_and_totals(imported):
     back = imported()
     harrow = back.characters[0]

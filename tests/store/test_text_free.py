@@ -58,3 +58,9 @@ def test_asking_for_the_text_says_why_there_is_none(out, write):
         store.read_text(out, "a")
     with pytest.raises(BadOutput, match="text-free"):
         store.read_table(out, "tokens")
+
+
+def test_sections_keep_their_places_and_narrators_but_not_their_titles(out, write):
+    write("a", batches=[rows("sections", "a", 1, title=["The Marmalade"], end_token=[9], narrator_id=[2])])
+    kept = store.Snapshot(out).table("sections", columns=["title", "end_token", "narrator_id"])
+    assert kept.to_pylist() == [{"title": None, "end_token": 9, "narrator_id": 2}]

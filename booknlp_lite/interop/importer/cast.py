@@ -52,6 +52,7 @@ def find_cast(
                 "gender": gender,
                 "is_narrator": is_narrator,
                 "is_named": bool(names),
+                "is_alluded": None,  # BookNLP does not say.
                 "n_mentions": len(mentions),
             }
     return cast

@@ -1,9 +1,9 @@
-"""Our six tables from one book's BookNLP output."""
+"""Our tables from one book's BookNLP output."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, groupby
 
 import pyarrow as pa
 
@@ -59,6 +59,7 @@ def build_tables(output: Output, book: Tokenized) -> dict[str, pa.Table]:
         "mentions": mentions,
         "quotes": quotes,
         "events": events,
+        "sections": list(_sections(book, columns, cast.values())),
     }
     book_id = book.reading.document.book_id
     return {"tokens": book.tokens} | {
@@ -191,6 +192,22 @@ def _events(book: Tokenized, columns: _Columns, attributes: Sequence[Row]) -> li
         }
         for token, confidence in book.events.items()
     ]
+
+
+def _sections(book: Tokenized, columns: _Columns, cast: Iterable[Row]) -> Iterator[Row]:
+    """BookNLP knows no headings, and gives a book one narrator at most."""
+    narrator_id = next((row["character_id"] for row in cast if row["is_narrator"]), None)
+    start = 0
+    for section_id, (chapter_id, tokens) in enumerate(groupby(book.tokens["chapter_id"].to_pylist())):
+        end = start + len(list(tokens))
+        yield columns.span(range(start, end)) | {
+            "section_id": section_id,
+            "chapter_id": chapter_id,
+            "title": None,
+            "narrator_id": narrator_id,
+            "story_id": 0,
+        }
+        start = end
 
 
 def _with_totals(
