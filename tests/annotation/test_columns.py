@@ -70,6 +70,22 @@ def test_conllu_faults(problems):
         assert problem.startswith(f"a.conllu:{line}: ") and words in problem
 
 
+def test_a_mention_in_pieces_is_noted_once_and_left_out(write):
+    treebank = rows(
+        "# global.Entity = eid-etype-head-other",
+        "1 A a DET DT _ 2 det _ Entity=(e1[1/2]-person-2-",
+        "2 man man NOUN NN _ 3 nsubj _ Entity=e1[1/2])",
+        "3 came come VERB VBD _ 0 root _ _",
+        "4 who who PRON WP _ 5 nsubj _ Entity=(e1[2/2]-person-2-",
+        "5 knew know VERB VBD _ 2 acl:relcl _ _",
+        "6 Ida Ida PROPN NNP _ 5 obj _ Entity=(e2-person-1-)e1[2/2])",
+    )
+    project = read_annotations(write({"a.conllu": treebank}))
+    [document], [note] = project.documents, project.notes
+    assert note.endswith("a.conllu:2: this mention skips some words, and is left out.")
+    assert mentions(document) == [("Ida", "PER", "e2")] and len(document.words) == 6
+
+
 def test_conll_2012_as_ontonotes_writes_it(read):
     lines = [
         "#begin document (nw/log); part 001",

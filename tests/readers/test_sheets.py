@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from booknlp_lite.errors import BadInput
 from booknlp_lite.readers.sheets import read_sheet
 
 SHEET = "Book_ID,Title,Year of First Publication,Sex,Genre\nbell,“Zoë”,1865,F,tale\n007,Oars,,m,\n"
@@ -155,3 +156,22 @@ def test_any_cell_that_a_spreadsheet_writes_comes_back(tmp_path_factory, middle,
     path = tmp_path_factory.getbasetemp() / "cell.csv"
     path.write_bytes(saved.getvalue().encode())
     assert rows(path) == [(("a",), {"note": f"a{middle}z"})]
+
+
+def test_a_point_that_may_mark_thousands_is_refused_with_its_line(write):
+    with pytest.raises(BadInput, match=r"a\.csv: line 3: 'copies' is 1\.200.* 1200, .* 1\.2000"):
+        rows(write("a.csv", "id;copies\na;750\nb;1.200\nc;\nd;12.500"))
+
+
+@pytest.mark.parametrize("other", ["0.125", "4.5", "1.2000", "1234.567", "3,000", "lost"])
+def test_another_cell_settles_what_the_point_marks(write, other):
+    sheet = write("a.csv", f"id;title;score\na;1.001;1.200\nb;;{other}")
+    assert [values["score"] for _, values in rows(sheet)] == ["1.200", other]
+
+
+def test_a_workbook_s_decimals_are_not_in_doubt(tmp_path):
+    workbook = Workbook()
+    for row in (["id", "score"], ["a", 1.125]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "sheet.xlsx")
+    assert rows(tmp_path / "sheet.xlsx") == [(("a",), {"score": "1.125"})]

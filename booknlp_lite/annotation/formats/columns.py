@@ -54,7 +54,8 @@ class Chains:
             elif closing or is_closed:
                 first, fields, opened_at = self._open[fields[0]].pop()
                 if "[" in fields[0]:
-                    self._file.report(place, "this mention skips some words. Mark it whole.")
+                    if "[1/" in fields[0]:  # CorefUD numbers the pieces of one mention: e3[1/2], e3[2/2].
+                        self._file.note(opened_at, "this mention skips some words, and is left out.")
                 elif first < end:  # Else it stands on an empty node, and has no words.
                     mention = Mention(start_char=first, end_char=end, place=opened_at, entity=fields[0])
                     self.mentions.append((mention, fields))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.readers.files import Refusal, naming, open_unpacked
-from booknlp_lite.readers.sheets.columns import is_header, rows_under_header
-from booknlp_lite.readers.sheets.grids import read_grids
+from booknlp_lite.readers.sheets.columns import FIELDS, is_header, rows_under_header
+from booknlp_lite.readers.sheets.grids import is_workbook, read_grids
 from booknlp_lite.readers.sheets.hathifile import hathifile_rows, is_hathifile, stream_cells
+from booknlp_lite.readers.sheets.numbers import with_clear_numbers
 from booknlp_lite.readers.sheets.row import OnColumns, SheetRow
 
 __all__ = ["SheetRow", "read_sheet"]
@@ -48,7 +49,9 @@ def _find_rows(path: Path, chosen: Mapping[str, str], on_columns: OnColumns) -> 
                 if len(cells) > 1 and "\t" not in cells[0] and is_hathifile("\t".join(cells).encode()):
                     return hathifile_rows(chain([(line, cells)], grid))
                 if is_header(cells, chosen):
-                    return rows_under_header([cell.strip() for cell in cells], grid, chosen, on_columns)
+                    rows = rows_under_header([cell.strip() for cell in cells], grid, chosen, on_columns)
+                    # A workbook stores a number's value, and not how it was typed.
+                    return rows if is_workbook(path) else with_clear_numbers(rows, FIELDS)
                 widest = max(widest, cells, key=len)
         except Refusal:
             continue  # Quoted cells make no sense under the wrong separator.

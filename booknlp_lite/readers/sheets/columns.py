@@ -39,6 +39,7 @@ _RANKED_NAMES = {
 _USUAL_NAMES = {
     field: tuple(dict.fromkeys(" ".join(ranks).split())) for field, ranks in _RANKED_NAMES.items()
 }
+FIELDS = tuple(_RANKED_NAMES)
 _OPTIONS = {"year": "--year-column", "author_gender": "--gender-column"}
 _DAY_OF_ENTRY = re.compile(r"(199\d|20\d\d)([-/.]\d\d?){2}\b.*|(\d\d?[-/.]){2}(199\d|20\d\d)\b.*")
 _ESTIMATED_YEARS = ("referenceyear", "inferreddate")

@@ -12,11 +12,15 @@ from booknlp_lite.readers.sheets.row import Grid
 MAX_SHEET_BYTES = 256 * 2**20
 
 
+def is_workbook(path: Path) -> bool:
+    return starts_with(path, b"PK")
+
+
 def read_grids(path: Path) -> Iterator[Grid]:
     """Each way to read the file: its worksheets, or its text under each separator. The header decides."""
     if starts_with(path, b"\xd0\xcf\x11\xe0"):
         raise Refusal("this is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    if starts_with(path, b"PK"):
+    if is_workbook(path):
         yield from _worksheets(path)
         return
     text = decode(read_bytes(path, MAX_SHEET_BYTES))
