@@ -17,6 +17,7 @@ from training.readings import load_reading, save_reading
 
 _PAGE_TOKENS, _PAGES_EACH = 150, 4
 _UNSEEN_WEIGHT = 3.0
+_LARGEST_BYTES = 1_200_000  # A longer novel has no more labels, and takes longer.
 
 
 def is_kept_from_fast(place: int) -> bool:
@@ -40,7 +41,7 @@ class Pupil:
 
 
 def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[Pupil]:
-    """`untuned` is `fast` before its last stage. It reads the novels whose passages `fast` has learned."""
+    """`untuned` is `fast` before its last stage. It reads the novels that `fast` has learned since."""
     pipeline = cache(Pipeline)
 
     def reading(
@@ -52,6 +53,8 @@ def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[P
 
     for place, cast in enumerate(labelled.casts(data, "train")):
         is_unseen = is_kept_from_fast(place)
+        if not is_unseen and labelled.path_of(data, cast).stat().st_size > _LARGEST_BYTES:
+            continue
         book = reading(
             fast if is_unseen else untuned, cast["book_id"], partial(labelled.document_of, data, cast)
         )
@@ -60,7 +63,7 @@ def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[P
         )
         yield Pupil(book, NovelTruth(novel), _UNSEEN_WEIGHT if is_unseen else 1)
     for novel_folder in pdnc.folders(data, "train"):
-        book = reading(fast, novel_folder.name, partial(pdnc.document_of, novel_folder))
+        book = reading(untuned, novel_folder.name, partial(pdnc.document_of, novel_folder))
         yield Pupil(book, PdncTruth(pdnc.novel(novel_folder, book.discourse.segments)))
     for whole in litbank.excerpts(data, "train"):
         # Users give single pages too, where nobody has been named often.

@@ -17,7 +17,8 @@ from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.ranker import Features, Questions
 
-_LEAST_CHANCE = 0.68
+# A narrator has so many mentions that a wrong guess would move a whole book's figures.
+_LEAST_CHANCE, _LEAST_FOR_A_NARRATOR = 0.68, 0.8
 _LEAST_THEY = 3  # Pronouns.
 
 
@@ -42,7 +43,8 @@ class FindGenders(LearnedStage):
         for questions in self.questions(book):
             chances = self.ranker.choice(questions) + 1e-9
             is_she = chances[:, 0] / chances.sum(1)
-            gender = np.select([is_she > _LEAST_CHANCE, is_she < 1 - _LEAST_CHANCE], ["she", "he"], "unknown")
+            least = np.where(book.of_cast("is_narrator")[:-1], _LEAST_FOR_A_NARRATOR, _LEAST_CHANCE)
+            gender = np.select([is_she > least, is_she < 1 - least], ["she", "he"], "unknown")
             gender = np.where(_is_they(book), "they", gender)
             cast = [
                 replace(c, is_she={"she": 1, "he": 0}.get(c.gender, 0.5))

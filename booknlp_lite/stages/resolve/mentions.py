@@ -1,6 +1,5 @@
 """The character that each mention means. A name is ranked too, where it could serve two people."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,10 +10,10 @@ from booknlp_lite.nn.nodes import PROP
 from booknlp_lite.stages.ranking import RankingStage, in_parts
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
 from booknlp_lite.stages.resolve.kinship import CONVERSE, Families
+from booknlp_lite.stages.resolve.namesakes import Styles, namesakes_in
 from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
-from booknlp_lite.stages.state.names import EVERY_STORY
 from booknlp_lite.stages.state.pairs import pair_keys
 from booknlp_lite.stages.state.paths import carried_back, carried_forward
 from booknlp_lite.stages.state.ranker import Features, Questions, prefixed
@@ -50,43 +49,11 @@ def _is_bound(book: Analysis) -> Bools:
     return has_words[book.names.of_node] | (book.of_cast("is_given")[book.anchor] > 0)
 
 
-def _namesakes(book: Analysis) -> Beliefs:
-    """For each name, who could be so called, if several could: "Miss Vane" passes from sister to sister.
-
-    A name in a cast file means those whom it is listed for, and no one else.
-    """
-    names, named = book.names.names, np.flatnonzero((book.names.of_node >= 0) & (book.anchor >= 0))
-    usual = np.full(len(names), -1)
-    usual[book.names.of_node[named]] = book.anchor[named]
-    bearers: dict[str, set[tuple[int, int]]] = defaultdict(set)
-    for name, character in zip(names, usual.tolist(), strict=True):
-        for word in (*name.words, name.title):
-            bearers[word].add((character, name.story))
-    is_she, fame = book.of_cast("is_she"), np.append(book.count(book.anchor[named]), 0)
-    listed = set(book.names.listed[:, 0].tolist())
-    found = [
-        (i, character)
-        for i, name in enumerate(names)
-        if len(name.words) <= 1 and i not in listed
-        for character, story in bearers[(*name.words, name.title)[0]]
-        if story in (name.story, EVERY_STORY) or name.story == EVERY_STORY
-    ]
-    name_id, character = np.array(found, int).reshape(-1, 2).T
-    fits = (abs(is_she[character] - is_she[usual[name_id]]) < 0.7) & (fame[character] > 2)
-    name_id, character = (
-        np.append(name_id[fits], book.names.listed[:, 0]),
-        np.append(character[fits], book.names.listed[:, 1]),
-    )
-    return Beliefs.summed(
-        len(names), name_id, character, (fame[character] + 1) * (character != usual[name_id])
-    )
-
-
 class _Mentions:
     def __init__(self, book: Analysis) -> None:
         self._book, self._evidence = book, Evidence(book)
         discourse, graph, who = book.discourse, book.discourse.graph, book.who
-        name, self._namesakes = book.names.of_node, _namesakes(book)
+        name, self._namesakes = book.names.of_node, namesakes_in(book)
         self._is_pronoun = discourse.is_pronoun()
         self._is_bound = _is_bound(book)
         is_certain = (self._is_bound & (self._namesakes.character[name, 0] < 0)) | (
@@ -125,7 +92,7 @@ class _Mentions:
             discourse.possessor >= 0, discourse.possessor, np.where(is_bare, discourse.quote, -1)
         )
         self._owner = np.where(self._is_pronoun, -1, who.character[owner, 0])
-        self._families = Families.of(book)
+        self._families, self._styles = Families.of(book), Styles(book)
         # If Ann is "his wife" somewhere, he is "her husband" everywhere.
         kin = np.flatnonzero((discourse.relation != NO_KIN) & (who.best >= 0))
         self._converse = Beliefs.summed(
@@ -181,6 +148,7 @@ class _Mentions:
             "anchor.is_a_name": (candidates == anchor) & is_bound,
             "has_anchor": anchor[:, 0] >= 0,
             "bears_the_name": is_bearer,
+            **prefixed("name", self._styles.features(name, candidates)),
             "chain.forward": forward,
             "chain.forward.log": np.log(forward + 0.01),
             "chain.back": back,
