@@ -27,9 +27,9 @@ FITS: dict[type[LearnedStage], Fit] = {
     GroupCast: Fit(width=64, epochs=8, decay=1.0, blur=0.3, n_members=3),
     FindFirstPerson: Fit(width=16, epochs=8, decay=0.5, blur=0.3, n_members=2),
     NameNarrators: Fit(width=24, epochs=25, decay=0.5, blur=0.5, n_members=4),
-    RankSpeakers: Fit(width=64, epochs=6, decay=0.2, blur=0.2),
-    RankAddressees: Fit(width=64, epochs=6, decay=0.2, blur=0.2),
-    RankMentions: Fit(width=64, epochs=5, decay=0.2, blur=0.15),
+    RankSpeakers: Fit(width=64, epochs=6, decay=0.5, blur=0.2),
+    RankAddressees: Fit(width=64, epochs=6, decay=0.5, blur=0.2),
+    RankMentions: Fit(width=64, epochs=6, decay=0.5, blur=0.15),
     FindAllusions: Fit(width=16, epochs=25, decay=0.5, blur=0.4, n_members=3),
 }
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from booknlp_lite.book.english import common_words
 from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.decode import softmax
 from booknlp_lite.stages.cast.stretches import SCOPES, Stretches
@@ -12,6 +13,7 @@ from booknlp_lite.stages.ranking import LearnedStage
 from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.graph import REACH, probability_of
+from booknlp_lite.stages.state.names import is_given_name
 from booknlp_lite.stages.state.paths import follow_pointers
 from booknlp_lite.stages.state.ranker import Features, Questions
 
@@ -40,6 +42,13 @@ class Narration:
         self.candidates = np.array(self.given or likeliest[support[likeliest] > 0].tolist() or [-1])
         column = np.full(len(book.cast) + 1, len(self.candidates))
         column[self.candidates] = np.arange(len(self.candidates))
+        # A narrator who is twice called "Madman!" still has no name.
+        is_word = [
+            not name.title and all(w in common_words() and not is_given_name(w) for w in name.words)
+            for name in book.names.names
+        ]
+        n_words = book.count(bearer, np.array([*is_word, False])[book.names.of_node[named]])
+        self._is_word = np.append(n_words / (book.count(bearer) + 0.1), 0)[self.candidates]
         n, width = len(self.stretches), len(self.candidates) + 1
         cell = self.stretches.of_node[named] * width + column[bearer]
         self._counts = {
@@ -63,6 +72,7 @@ class Narration:
             features[f"{scope}.balance"] = (for_them - against) / (for_them + against + 1)
             features[f"{scope}.share"] = for_them / (for_them.sum(1, keepdims=True) + 1)
         n = len(self.stretches)
+        features["name.is_a_common_word"] = np.tile(self._is_word, (n, 1))
         return Questions(np.arange(n), np.tile(self.candidates, (n, 1)), features)
 
     def narrators(self, chances: Floats) -> Ints:
