@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from booknlp_lite.book.document import Document
+from booknlp_lite.book.findings import with_findings
 from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.nn.nodes import FORMS
@@ -20,7 +21,6 @@ EVENT_THRESHOLD = 0.5
 
 
 def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) -> dict[str, pa.Table]:
-    """What is known of the book as a whole goes with `characters`, as the metadata of its schema."""
     builder, outline = _Builder(document, book, lemmas), Outline(document.text, book)
     columns = {
         "characters": builder.characters(),
@@ -31,8 +31,8 @@ def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) 
         "sections": outline.sections(),
     }
     tables = {name: TABLES[name].rows(document.book_id, own) for name, own in columns.items()}
-    about = {"point_of_view": outline.point_of_view(), "cast_doubt": f"{outline.cast_doubt():.3f}"}
-    return tables | {"characters": tables["characters"].replace_schema_metadata(about)}
+    about = {"point_of_view": outline.point_of_view(), "cast_doubt": outline.cast_doubt()}
+    return tables | {"characters": with_findings(tables["characters"], about)}
 
 
 class _Builder:

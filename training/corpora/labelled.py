@@ -3,7 +3,6 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -160,18 +159,6 @@ def novel(cast: Label, marked: list[Label], segments: Segments) -> Novel:
         speakers=speakers,
         addressees=addressees,
     )
-
-
-def tale_ranges(cast: Label, tokens: Tokens) -> Iterator[tuple[int, int, str]]:
-    """The tokens of each tale told in quotation marks, and its teller."""
-    letters = _Letters(tokens)
-    for tale in cast["tales"]:
-        start = letters.anchor(tale["from"], 0)
-        yield (
-            int(letters.token_at(start)),
-            int(letters.token_at(letters.anchor(tale["to"], start))),
-            tale["who"],
-        )
 
 
 def _narrators(cast: Label, letters: _Letters, entities: dict[str, int], n_tokens: int) -> Ints:
