@@ -113,6 +113,7 @@ def gender_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Less
             for name, column in questions.features.items()
             if name.startswith(("look", "linked"))
         }
+        misled["look_of_a_rare_name.for_he"] = misled["look_of_a_rare_name.lead"][:, 1:].clip(min=0) * [-1, 1]
         is_known = book.count(book.anchor[book.names.of_node >= 0]) >= 20
         yield lessons_of(
             questions._replace(features=questions.features | misled), is_right, 0.3 * weight * is_known

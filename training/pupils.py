@@ -12,8 +12,10 @@ from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.state.analysis import Analysis
 from training.books import LitBankTruth, NodeLabels, NovelTruth, PdncTruth, Truth
 from training.corpora import labelled, litbank, pdnc
+from training.disguises import unfamiliar_names
 from training.lessons import LabelledBook
 from training.readings import load_reading, save_reading
+from training.scoring.names import renamed
 
 _PAGE_TOKENS, _PAGES_EACH = 150, 4
 _UNSEEN_WEIGHT = 3.0
@@ -65,14 +67,13 @@ def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[P
     for novel_folder in pdnc.folders(data, "train"):
         book = reading(untuned, novel_folder.name, partial(pdnc.document_of, novel_folder))
         yield Pupil(book, PdncTruth(pdnc.novel(novel_folder, book.discourse.segments)))
+    women, men = unfamiliar_names(data)
     for whole in litbank.excerpts(data, "train"):
-        # Users give single pages too, where nobody has been named often.
+        # Users give single pages too, where nobody has been named often, and books with unusual names.
         pages = (whole.part(*cut) for cut in whole.segments.cuts(_PAGE_TOKENS))
-        for i, excerpt in enumerate(
-            (whole, *islice((page for page in pages if len(page.quotes)), _PAGES_EACH))
-        ):
-            name = f"litbank/{excerpt.document.book_id}-{i}"
-            yield Pupil(
-                reading(fast, name, partial(replace, excerpt.document), excerpt.segments),
-                LitBankTruth(excerpt),
-            )
+        document, segments = renamed(whole, 0, women + men)
+        versions = [whole, *islice((page for page in pages if len(page.quotes)), _PAGES_EACH)]
+        for i, excerpt in [*enumerate(versions), (-1, replace(whole, document=document, segments=segments))]:
+            name = f"litbank/{whole.document.book_id}-{i}"
+            book = reading(fast, name, partial(replace, excerpt.document), excerpt.segments)
+            yield Pupil(book, LitBankTruth(excerpt))

@@ -24,7 +24,7 @@ from training.pupils import Pupil
 FITS: dict[type[LearnedStage], Fit] = {
     FindPeople: Fit(width=32, epochs=6, decay=0.2, blur=0.3, n_members=2),
     FindGenders: Fit(width=24, epochs=20, decay=0.2, blur=0.2, n_members=2),
-    GroupCast: Fit(width=64, epochs=8, decay=1.0, blur=0.3, n_members=3),
+    GroupCast: Fit(width=64, epochs=8, decay=1.0, blur=0.3, n_members=6),
     FindFirstPerson: Fit(width=16, epochs=8, decay=0.5, blur=0.3, n_members=2),
     NameNarrators: Fit(width=24, epochs=25, decay=0.5, blur=0.5, n_members=4),
     RankSpeakers: Fit(width=64, epochs=6, decay=0.5, blur=0.2),

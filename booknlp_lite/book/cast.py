@@ -12,6 +12,7 @@ class Character:
     is_she: float = 0.5  # A probability.
     doubt: float = 0  # The chance that a good part of their names is in the wrong place.
     misplaced: float = 0  # The expected share of their mentions that is someone else's, for that reason.
+    seems_to_narrate: float = 0  # Where they are named, the mean chance that "I" is they.
     is_named: bool = True
     is_narrator: bool = False
     is_alluded: bool = False

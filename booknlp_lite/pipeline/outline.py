@@ -14,6 +14,9 @@ _MOST_WORDS_TO_AN_I = 400  # First-person narration has one in 20 to 50.
 _THIRD, _FIRST = 0.08, 0.85  # Shares of a book that are told in the first person; between them it is mixed.
 _WORDS_TO_A_LETTER = 4000
 _N_MAIN = 10
+_DOUBT_BORNE_OUT = (
+    0.4  # A close call is counted again in each round. On the dev novels, this share proved wrong.
+)
 
 
 class Outline:
@@ -24,8 +27,7 @@ class Outline:
         section = parts_of(discourse, self._bylines)
         self._first = np.flatnonzero(starts_run(section))
         self._end = np.append(self._first, len(section))[1:]
-        is_in_frame = covering(discourse.segments.told, np.arange(len(section))) < 0
-        self._n_words = np.bincount(section, discourse.tokens.is_word & is_in_frame)
+        self._n_words = np.bincount(section, discourse.is_narrated_word)
         own = np.flatnonzero(discourse.is_pronoun("i") & (book.anchor >= 0) & (discourse.told_row < 0))
         at, n = section[discourse.graph.start_token[own]], len(self._first)
         narrator = Beliefs.summed(n, at, book.anchor[own], np.ones(len(own))).best
@@ -57,8 +59,8 @@ class Outline:
         }
 
     def point_of_view(self) -> str:
-        discourse, n_words = self._book.discourse, max(1, self._n_words.sum())
-        share = self._n_words[self._narrator >= 0].sum() / n_words
+        discourse, n_words = self._book.discourse, self._book.discourse.tokens.words_before[-1]
+        share = self._n_words[self._narrator >= 0].sum() / max(1, self._n_words.sum())
         if share < _FIRST:
             return "third" if share < _THIRD else "mixed"
         greets = discourse.tokens.among({"dear", "dearest"})
@@ -73,6 +75,8 @@ class Outline:
         """The chance that at least two of the main characters are wrong, if each errs on their own."""
         none, one = 1.0, 0.0
         for character in [c for c in self._book.cast if not c.is_alluded][:_N_MAIN]:
-            is_right = (1 - character.doubt) * max(character.is_she, 1 - character.is_she, character.is_given)
+            is_right = (1 - _DOUBT_BORNE_OUT * character.doubt) * max(
+                character.is_she, 1 - character.is_she, character.is_given
+            )
             none, one = none * is_right, one * is_right + none * (1 - is_right)
         return max(0.0, 1 - none - one)

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -47,19 +48,19 @@ def name_tokens(excerpt: litbank.Excerpt) -> dict[int, list[int]]:
     return found
 
 
-def renamed(excerpt: litbank.Excerpt, seed: int) -> tuple[Document, Segments]:
-    """The same tokens, with each word of a name replaced throughout by an invented one."""
+def renamed(excerpt: litbank.Excerpt, seed: int, names: Sequence[str] = ()) -> tuple[Document, Segments]:
+    """The same tokens, with each word of a name replaced throughout by one of `names`, or an invented one."""
     tokens, text = excerpt.segments.tokens, excerpt.document.text
     words = [text[start:end] for start, end in zip(tokens.start_char, tokens.end_char, strict=True)]
     for token in {token for own in name_tokens(excerpt).values() for token in own}:
-        words[token] = _invented(f"{seed} {tokens.word(token).lower()}")
+        draw = random.Random(f"{seed} {tokens.word(token).lower()}")
+        words[token] = draw.choice(names) if names else _invented(draw)
     gaps = [text[a:b] for a, b in zip([0, *tokens.end_char], tokens.start_char, strict=False)]
     sentences = np.split(np.arange(len(words)), np.flatnonzero(excerpt.segments.starts_sentence)[1:])
     return lay_out(excerpt.document.book_id, ([(gaps[t], words[t]) for t in own] for own in sentences))
 
 
-def _invented(seed: str) -> str:
+def _invented(draw: random.Random) -> str:
     """It comes from no list that training could use, and its ending says nothing of its bearer."""
-    draw = random.Random(seed)
     syllables = (draw.choice("bdfghklmnprstvz") + draw.choice("aeiou") for _ in range(3))
     return ("".join(syllables) + draw.choice(["", "", "", "n", "r", "k"])).title()

@@ -15,6 +15,7 @@ from booknlp_lite.stages.cast.encounters import sure_speakers
 from booknlp_lite.stages.ranking import LearnedStage
 from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.names import is_given_name
 from booknlp_lite.stages.state.ranker import Features, Questions
 
 # A narrator has so many mentions that a wrong guess would move a whole book's figures.
@@ -23,7 +24,7 @@ _LEAST_THEY = 3  # Pronouns.
 
 
 class FindGenders(LearnedStage):
-    """The two candidates get the same evidence, so with none the chances are even."""
+    """With no evidence the chances are even."""
 
     requires = frozenset({Layer.CAST})
 
@@ -37,6 +38,11 @@ class FindGenders(LearnedStage):
             # The linker makes one guess about a name, however often it repeats it.
             if not name.startswith(("look", "linked")):
                 features[f"{name}.certainty"] = np.arcsinh(margin / np.sqrt(total + 2))
+        # Most names that the linker has not met are men's surnames, so its "he" says less than its "she".
+        features["look_of_a_rare_name.for_he"] = features["look_of_a_rare_name.lead"][:, 1:].clip(min=0) * [
+            -1,
+            1,
+        ]
         yield Questions(np.arange(len(book.cast)), np.tile([0, 1], (len(book.cast), 1)), features)
 
     def run(self, book: Analysis) -> Analysis:
@@ -75,7 +81,12 @@ def _is_they(book: Analysis) -> Bools:
         book.count(book.anchor[first[book.discourse.is_pronoun(*persons)[second]]])
         for persons in (["they"], ["she", "he"])
     )
-    return (they >= _LEAST_THEY) & (they > 4 * others)
+    # "Tom said they were late" is common enough, so it must be the rule for someone who has no Mr. or Miss.
+    is_titled = np.array([*(bool(name.titled_gender) for name in book.names.names), False])[
+        book.names.of_node
+    ]
+    is_usual = (they > 4 * others) & (they > book.count(book.anchor[first]) / 3)
+    return (they >= _LEAST_THEY) & is_usual & (book.count(book.anchor[is_titled]) == 0)
 
 
 def _votes(book: Analysis) -> dict[str, Floats]:
@@ -96,7 +107,8 @@ def _votes(book: Analysis) -> dict[str, Floats]:
 
     first, second = _follows(book)
     is_phrase = (anchor >= 0) & ~discourse.is_pronoun()
-    target = graph.pointer_node[:, 0]
+    rare = (not name.titled_gender and not any(map(is_given_name, name.words)) for name in book.names.names)
+    is_rare, target = np.array([*rare, False])[book.names.of_node], graph.pointer_node[:, 0]
     pointed_at = np.where(is_phrase[target] & (graph.pointer_offset[:, 0] != 0), anchor[target], -1)
     # "Ann, my sister" and "I am an old man".
     subject_of = np.full(len(discourse.tokens), -1)
@@ -117,7 +129,8 @@ def _votes(book: Analysis) -> dict[str, Floats]:
         "titles": votes(anchor, title),
         "described_as": votes(anchor, noun),
         "said_to_be": votes(subject_of[discourse.head_token], noun),
-        "look_of_the_name": votes(anchor, graph.gender, is_phrase),
+        "look_of_a_known_name": votes(anchor, graph.gender, is_phrase & ~is_rare),
+        "look_of_a_rare_name": votes(anchor, graph.gender, is_phrase & is_rare),
         "next_pronoun": votes(anchor[first], pronoun[second]),
         "linked_pronoun": votes(pointed_at, pronoun, graph.pointer[:, 0]),
         "linked_noun": votes(pointed_at, noun, graph.pointer[:, 0]),

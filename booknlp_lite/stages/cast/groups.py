@@ -14,6 +14,7 @@ from booknlp_lite.stages.state.pairs import PairTable
 from booknlp_lite.stages.state.ranker import Features, Questions
 
 N_CANDIDATES = 8
+_MOST_NARRATORS = 6  # Or their other names, compared with each other.
 _N_ERAS, _SCENES_EACH, _LEAST_SCENE_TOKENS = 16, 12, 400
 
 
@@ -48,9 +49,11 @@ class Groups:
         one, other = rows[:, None], candidates[rows].clip(min=0)
         own = {name: summed(total, group) for name, total in self._habits.items()}
         own = _habit_features(own) | self._wording.style_features(summed(self._wording.styles, group), count)
+        narrates, seems = own["narrates"] > 0, own["seems_to_narrate"]
         features = {
             **{f"one.{name}": values[rows] for name, values in own.items()},
             **{f"other.{name}": values[other] for name, values in own.items()},
+            "narrator_and_alias": np.maximum(narrates[one] * seems[other], narrates[other] * seems[one]),
             "is_she": (is_she[one] + is_she[other]) / 2,
             "other_sex": is_she[one] * (1 - is_she[other]) + is_she[other] * (1 - is_she[one]),
             **self._wording.features(bags, one, other, count, is_she),
@@ -58,7 +61,10 @@ class Groups:
             **_scene_features(summed(self._scenes, group), one, other),
             **_family_features(met, bags.surname, is_she, one, other),
         }
-        return Questions(rows, candidates[rows], features)
+        # Mary Vane is not Maria Finch, however well the links agree. Only a narrator's disguise shows.
+        are_two = (features["both_parts_differ"] > 0.8) & (np.minimum(count[one], count[other]) >= 5)
+        are_two &= ~(narrates[one] | narrates[other])
+        return Questions(rows, np.where(are_two, -1, candidates[rows]), features)
 
     def _candidates(self, group: Ints, bags: Bags, met: PairTable, is_she: Floats) -> Ints:
         """Two rows of a cast file never join, nor the Marys of two stories, nor a Senior and a Junior."""
@@ -73,8 +79,14 @@ class Groups:
             * (hints > 0.5)
         )
         one, other = np.append(met.one, met.other), np.append(met.other, met.one)
+        telling = summed(self._habits["narrates"] + self._habits["seems_to_narrate"], group)
+        narrators = np.argsort(-telling, kind="stable")[: min(_MOST_NARRATORS, (telling > 1).sum())]
         pairs = PairTable.summed(
-            {"names": (namesakes.one, namesakes.other, likeness), "links": (one, other, np.tile(hints, 2))}
+            {
+                "names": (namesakes.one, namesakes.other, likeness),
+                "links": (one, other, np.tile(hints, 2)),
+                "narrate": (narrators[:, None], narrators, np.full(1, 2.0)),
+            }
         )
         is_given, story = np.bincount(group, self._is_given) > 0, np.full(n, EVERY_STORY)
         np.maximum.at(story, group, self._story)
@@ -121,6 +133,7 @@ def _habits(book: Analysis) -> dict[str, Floats]:
         "uses": book.count(book.anchor[book.is_naming]),
         "narrates": book.count(book.anchor[book.is_naming & ~is_phrase]),
     }
+    habits["seems_to_narrate"] = book.of_cast("seems_to_narrate")[:-1] * habits["uses"]
     # "Mr. Vane" is not Tom Vane if Tom has a father, and "Miss Vane" may be Ann's sister.
     is_she = graph.gender[:, 0] > graph.gender[:, 1]
     for name, relation in {"parent": PARENT, "child": CHILD, "spouse": SPOUSE, "sibling": SIBLING}.items():

@@ -56,6 +56,11 @@ class Narration:
             for name, sign in signs.items()
         }
 
+    @property
+    def uses(self) -> Floats:
+        """(n_stretches, n_candidates) of their names."""
+        return self._counts["called"] + self._counts["spoken_of"] + self._counts["narrated"]
+
     def questions(self) -> Questions:
         features: Features = {}
         for scope, kept in SCOPES.items():
@@ -150,6 +155,13 @@ class NameNarrators(LearnedStage):
         told_by = np.append(narration.candidates, -1)[column]
         stories, nth = np.unique(narration.stretches.story[at[told_by < 0]], return_inverse=True)
         told_by[told_by < 0] = len(cast) + nth
+        # A narrator may go by several names, of which the path took one. Grouping can join the others.
+        called = narration.uses / (narration.uses.sum(0) + 1)
+        for character, chance in zip(
+            narration.candidates.tolist(), (chances[:, :-1] * called).sum(0), strict=True
+        ):
+            if character >= 0:
+                cast[character] = replace(cast[character], seems_to_narrate=float(chance))
         cast += [nameless] * len(stories)
         for character in np.flatnonzero(np.bincount(told_by) >= _LEAST_SHARE * len(told_by)).tolist():
             cast[character] = replace(cast[character], is_narrator=True)

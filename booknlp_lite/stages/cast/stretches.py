@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from booknlp_lite.book.text import Bools, Floats, Ints, covering, run_ids, starts_run
+from booknlp_lite.book.text import Bools, Floats, Ints, run_ids, starts_run
 from booknlp_lite.stages.cast.sections import is_byline, is_signature, parts_of
 from booknlp_lite.stages.state.analysis import Analysis
 
@@ -21,7 +21,7 @@ class Stretches:
     """Arrays have one entry for each stretch, unless they say otherwise."""
 
     def __init__(self, book: Analysis) -> None:
-        discourse, tokens, segments = book.discourse, book.discourse.tokens, book.discourse.segments
+        discourse, tokens = book.discourse, book.discourse.tokens
         self.bylines, self.signatures = is_byline(discourse), is_signature(discourse)  # For each node.
         part, token = parts_of(discourse, self.bylines), np.arange(len(tokens))
         # A long part is cut evenly, between paragraphs, since a narrator may change within it.
@@ -31,8 +31,7 @@ class Stretches:
         self.of_token = run_ids(starts := starts_run(part) | starts_run(piece))
         self.of_node = self.of_token[discourse.graph.start_token]
         self.part, self.story = part[starts], book.story[tokens.chapter_id[starts]]
-        is_narration = (covering(segments.quotes, token) < 0) & (covering(segments.told, token) < 0)
-        self.n_words = np.bincount(self.of_token, tokens.is_word & is_narration).astype(float)
+        self.n_words = np.bincount(self.of_token, discourse.is_narrated_word).astype(float)
 
     def __len__(self) -> int:
         return len(self.part)

@@ -173,6 +173,7 @@ class _Mentions:
             "kin.converse": np.log1p(self._converse.of(tie, candidates)),
             "kin.has_owner": tie >= 0,
         }
+        features["kin.fit.and_is_near"] = features["kin.fit"] * (features["named.gap_before"] < 4)
         for kind, seen in self._seen.items():
             features |= prefixed(
                 kind, seen.gaps(rows, candidates) | {"count": seen.count(rows, candidates, 120, 120)}

@@ -161,6 +161,13 @@ class Discourse:
         """Whether a node is in the book's own narration, and not in a quote or a tale."""
         return ~self.is_in_marks & (self.told_row < 0)
 
+    @cached_property
+    def is_narrated_word(self) -> Bools:
+        """The same for each token, if it is a word."""
+        token = np.arange(len(self.tokens))
+        is_outside = (covering(self.segments.quotes, token) < 0) & (covering(self.segments.told, token) < 0)
+        return self.tokens.is_word & is_outside
+
     def quote_at(self, token: Ints) -> Ints:
         """The row of `quotes` that covers each token."""
         return covering(self.spans[self.quotes], token)
