@@ -49,6 +49,13 @@ def test_an_unfamiliar_name_takes_the_gender_of_its_pronouns():
     assert set(bearers(book, r"\b[Ss]he\b")) == {"Oruvan"}
 
 
+def test_a_mr_and_a_mrs_are_two_however_seldom_they_are_named(annotate):
+    book = annotate(
+        "Mr. Villars kept the school. Mrs. Villars kept the accounts, and Villars never saw them."
+    )
+    assert [book.character(name).gender for name in ("Mr. Villars", "Mrs. Villars")] == ["he", "she"]
+
+
 def test_a_tale_is_its_teller_s_and_the_speech_within_it_has_speakers_of_its_own():
     book = story("frame")
     said = {quote.text.strip("\"' "): quote.speaker.name for quote in book.quotes}

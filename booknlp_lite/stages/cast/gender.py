@@ -49,6 +49,9 @@ class FindGenders(LearnedStage):
         for questions in self.questions(book):
             chances = self.ranker.choice(questions) + 1e-9
             is_she = chances[:, 0] / chances.sum(1)
+            # A title is certain, unless a stray one among many names: "Miss Tom" in jest.
+            is_certain = book.titles.sum(1) > 0.2 * book.count(book.anchor[book.names.of_node >= 0])
+            is_she = np.where(is_certain & (book.titles.min(1) == 0), book.titles[:, 0] > 0, is_she)
             least = np.where(book.of_cast("is_narrator")[:-1], _LEAST_FOR_A_NARRATOR, _LEAST_CHANCE)
             gender = np.select([is_she > least, is_she < 1 - least], ["she", "he"], "unknown")
             gender = np.where(_is_they(book), "they", gender)
@@ -82,11 +85,8 @@ def _is_they(book: Analysis) -> Bools:
         for persons in (["they"], ["she", "he"])
     )
     # "Tom said they were late" is common enough, so it must be the rule for someone who has no Mr. or Miss.
-    is_titled = np.array([*(bool(name.titled_gender) for name in book.names.names), False])[
-        book.names.of_node
-    ]
     is_usual = (they > 4 * others) & (they > book.count(book.anchor[first]) / 3)
-    return (they >= _LEAST_THEY) & is_usual & (book.count(book.anchor[is_titled]) == 0)
+    return (they >= _LEAST_THEY) & is_usual & ~book.titles.any(1)
 
 
 def _votes(book: Analysis) -> dict[str, Floats]:
@@ -99,8 +99,6 @@ def _votes(book: Analysis) -> dict[str, Floats]:
         )
         & (discourse.is_person & (book.names.of_node < 0))[:, None]
     )
-    titles = [[name.titled_gender == gender for gender in ("she", "he")] for name in book.names.names]
-    title = np.array([*titles, [False, False]])[book.names.of_node]
 
     def votes(characters: Ints, sexes: Floats | Bools, weights: Floats | Bools | float = 1.0) -> Floats:
         return np.column_stack([book.count(characters, sexes[:, i] * weights) for i in range(2)])
@@ -126,7 +124,7 @@ def _votes(book: Analysis) -> dict[str, Floats]:
     spouses = np.flatnonzero((discourse.relation == SPOUSE) & (discourse.possessor >= 0))
     owners = discourse.possessor[spouses]
     return {
-        "titles": votes(anchor, title),
+        "titles": book.titles,
         "described_as": votes(anchor, noun),
         "said_to_be": votes(subject_of[discourse.head_token], noun),
         "look_of_a_known_name": votes(anchor, graph.gender, is_phrase & ~is_rare),

@@ -24,7 +24,7 @@ class Groups:
     def __init__(self, book: Analysis) -> None:
         self._wording, self._encounters = Wording(book), encounters_in(book)
         self._habits, self._scenes = _habits(book), _scenes(book)
-        self._is_given = book.of_cast("is_given")[:-1]
+        self._titles, self._is_given = book.titles, book.of_cast("is_given")[:-1]
         is_she = book.of_cast("is_she")[:-1].clip(0.01, 0.99)
         self._leaning = np.log(is_she / (1 - is_she))
         named = np.flatnonzero((book.names.of_node >= 0) & (book.anchor >= 0))
@@ -67,7 +67,7 @@ class Groups:
         return Questions(rows, np.where(are_two, -1, candidates[rows]), features)
 
     def _candidates(self, group: Ints, bags: Bags, met: PairTable, is_she: Floats) -> Ints:
-        """Two rows of a cast file never join, nor the Marys of two stories, nor a Senior and a Junior."""
+        """Two rows of a cast file never join, nor two stories' Marys, Senior and Junior, or Mr. and Mrs."""
         count, n = summed(self.count, group), int(group.max()) + 1
         namesakes, generation = PairTable.summed(self._wording.namesakes(bags, count)), bags.generation.best
         likeness = namesakes.totals @ np.array([3, 2, 1]) + 0.1 * np.log1p(count[namesakes.other])
@@ -96,6 +96,8 @@ class Groups:
         may_join &= (generation[one] == generation[other]) | (
             np.minimum(generation[one], generation[other]) < 0
         )
+        title = np.sign(summed(self._titles[:, 0] - self._titles[:, 1], group))
+        may_join &= title[one] * title[other] >= 0
         promise = pairs.totals.sum(1) * (1.2 - abs(is_she[one] - is_she[other]))
         order = np.flatnonzero(may_join)[np.lexsort((-promise[may_join], one[may_join]))]
         place = places_in_runs(one[order])

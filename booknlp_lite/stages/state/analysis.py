@@ -65,6 +65,12 @@ class Analysis:
         is_naming[own] = starts_run(discourse.paragraph[own]) & discourse.is_subject[own]
         return is_naming
 
+    @cached_property
+    def titles(self) -> Floats:
+        """(n_characters, 2) uses of their names with a woman's title, and with a man's."""
+        titled = np.array([*(name.titled_gender for name in self.names.names), None])[self.names.of_node]
+        return np.column_stack([self.count(self.anchor[titled == gender]) for gender in ("she", "he")])
+
     def of_cast(self, trait: str, for_nobody: float = 0) -> Floats:
         """A field of each character, and one more entry for the index -1."""
         return np.array([*(getattr(character, trait) for character in self.cast), for_nobody], np.float32)
