@@ -172,6 +172,12 @@ def test_a_stray_pronoun_gives_a_nameless_narrator_no_gender(annotate):
     assert [c.gender for c in book.characters if c.is_narrator] == ["unknown"]
 
 
+def test_a_rare_fuller_name_that_comes_late_is_not_shown(annotate):
+    days = ["Edith walked to the mill, and she came home tired."] * 40
+    book = annotate(*days, *["Edith Harrow rose early."] * 2, "Mrs. Harrow was asleep.", *days)
+    assert book.characters[0].name == "Edith"
+
+
 @pytest.mark.parametrize(("other", "shown"), [("The miller", "Edith"), ("Mrs. Harrow", "Edith Harrow")])
 def test_a_rare_fuller_name_is_shown_only_if_its_surname_is_known(annotate, other, shown):
     days = ["Edith walked to the mill, and she came home tired."] * 80

@@ -60,6 +60,9 @@ def test_a_collection_has_two_marys_and_one_detective():
     assert story.tolist() == [0, 1, 2]
     words = [name.words[0] for name in within_stories(names, story[chapter], ()).names]
     assert (words.count("mary"), words.count("stroud")) == (2, 1)
+    assert [
+        name.story for name in within_stories(names, story[chapter], ()).names if name.words == ("ba",)
+    ] == [1]
 
 
 def test_a_story_may_have_several_chapters():

@@ -11,7 +11,9 @@ from booknlp_lite.stages.stage import Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.ranker import Features, Questions, yes_or_no
 
-_LEAST_ODDS = 1.0  # Measures leave them out, so a doubtful one stays in.
+_LEAST_ODDS = (
+    -0.5
+)  # On the dev novels, 14 of the 16 above this are right, and they are half of all there are.
 _LEAST_USES = 3  # Of a name used once or twice there is no telling.
 
 

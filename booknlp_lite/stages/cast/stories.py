@@ -53,10 +53,8 @@ def within_stories(names: Names, story: Ints, listed: Container[Name]) -> Names:
     name = names.of_node[nodes]
     n_stories = np.bincount(np.unique(np.column_stack([name, story[nodes]]), axis=0)[:, 0])
     recurs = n_stories >= max(_LEAST_STORIES, (story.max() + 1) / 2)
-    recurs |= [
-        n in listed or len(n.words) > 1 or (bool(n.words) and not is_given_name(n.words[0]))
-        for n in names.names
-    ]
+    is_rare = [len(n.words) > 1 or (bool(n.words) and not is_given_name(n.words[0])) for n in names.names]
+    recurs |= ((n_stories > 1) & is_rare) | [name in listed for name in names.names]
     keys = np.column_stack([name, np.where(recurs[name], EVERY_STORY, story[nodes])])
     of_node = names.of_node.copy()
     keys, of_node[nodes] = np.unique(keys, axis=0, return_inverse=True)

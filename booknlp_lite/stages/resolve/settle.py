@@ -64,7 +64,7 @@ def _with_names(book: Analysis) -> list[Character]:
         if character.is_given:
             name = character.name
         elif uses:
-            name = _spelled(book.names, _name_shown(book.names, uses, n_with_word))
+            name = _spelled(book.names, _name_shown(book.names, own[own >= 0].tolist(), n_with_word))
         else:
             name = "the narrator" if character.is_narrator else _description_shown(book, nodes[start:end])
         cast.append(replace(character, name=name, aliases=aliases))
@@ -75,11 +75,13 @@ def _spelled(names: Names, name: int) -> str:
     return names.spellings[name].most_common(1)[0][0]
 
 
-def _name_shown(names: Names, uses: Counter[int], n_with_word: Counter[str]) -> int:
+def _name_shown(names: Names, in_order: list[int], n_with_word: Counter[str]) -> int:
     """The usual name, or a fuller form of it that the book uses too.
 
-    A rare one may be a joke or a heading ("Ann Returns"), so its added words must be in other names as well.
+    A rare one may be a joke, a heading ("Ann Returns") or a stranger who was joined by mistake. So it must be
+    what they are introduced by, and its added words must be in other names as well.
     """
+    uses, early = Counter(in_order), in_order[: max(5, len(in_order) // 10)]
     usual, n_usual = uses.most_common(1)[0]
     words = set(names.names[usual].words)
     fuller = (
@@ -90,7 +92,9 @@ def _name_shown(names: Names, uses: Counter[int], n_with_word: Counter[str]) -> 
         and words < set(name.words)
         and not EPITHETS.intersection(name.words[:1])
         and n >= 2
-        and (n >= _COMMON_SHARE * n_usual or all(n_with_word[word] > 1 for word in name.words))
+        and (
+            n >= _COMMON_SHARE * n_usual or (i in early and all(n_with_word[word] > 1 for word in name.words))
+        )
     )
     return next(fuller, usual)
 
