@@ -45,10 +45,9 @@ def digest_of(rankers: Mapping[str, Ranker]) -> dict[str, Any]:
 
 
 def write_rankers(rankers: Mapping[str, Ranker], folder: Path) -> None:
-    digest = digest_of(rankers)
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("*.safetensors"):
         stale.unlink()
     for name, ranker in rankers.items():
         (folder / f"{name}.safetensors").write_bytes(ranker.to_bytes())
-    (folder / DIGEST).write_text(json.dumps(digest, indent=0) + "\n", encoding="utf-8")
+    (folder / DIGEST).write_text(json.dumps(digest_of(rankers), indent=0) + "\n", encoding="utf-8")

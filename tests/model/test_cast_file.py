@@ -42,6 +42,17 @@ def test_a_dropped_character_leaves_no_speech_to_others(with_cast):
     assert "Captain Oakley" not in [c.name for c in book.characters]
 
 
+def test_an_alias_typed_in_lower_case_is_a_name(with_cast):
+    book = with_cast("The impostor,mr. vane; captain oakley,,,")
+    assert speakers(book)[1:3] == ["The impostor"] * 2
+
+
+def test_a_senior_and_a_junior_keep_their_rows(with_cast):
+    scene = ["“Sit,” said Tom Vane Senior.", "“I will stand,” said Tom Vane Junior."]
+    book = with_cast("The father,Tom Vane Senior,,,", "The son,Tom Vane Junior,,,", scene=scene)
+    assert speakers(book) == ["The father", "The son"]
+
+
 def test_a_given_gender_stands(with_cast):
     assert with_cast("Mr. Vane,,they,,").character("Mr. Vane").gender == "they"
 
