@@ -1,5 +1,6 @@
 """What a user's cast file says about one book. Its rows become the first characters, in order."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from difflib import get_close_matches
@@ -45,8 +46,12 @@ class GivenCast:
         self._check_spelling()
 
     def _names_in(self, aliases: tuple[str, ...]) -> set[Name]:
-        found = (name_in([w.title() if w in self._capitalized else w for w in _words(a)]) for a in aliases)
-        return set(filter(None, found))
+        def as_in_the_book(word: re.Match[str]) -> str:
+            return word[0].title() if word[0] in self._capitalized else word[0]
+
+        return set(
+            filter(None, (name_in(re.sub(r"(?<![\w'’])\w+", as_in_the_book, alias)) for alias in aliases))
+        )
 
     def _check_spelling(self) -> None:
         """A mistyped name would change nothing, and the user would think that it had."""
@@ -107,9 +112,9 @@ def _plain(word: str) -> str:
     return word.lower().rstrip(".")
 
 
-def name_in(alias: str | list[str]) -> Name | None:
+def name_in(alias: str) -> Name | None:
     """The name at the head of a phrase that someone typed: "my poor Miss Harrow, of Saltby"."""
-    words = _words(alias) if isinstance(alias, str) else alias
+    words = _words(alias)
     end = next(
         (
             i
