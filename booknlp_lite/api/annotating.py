@@ -3,20 +3,22 @@
 import os
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from booknlp_lite.api.book import Book
+from booknlp_lite.book.cast import BookCast
 from booknlp_lite.book.warnings import warnings_of
 from booknlp_lite.errors import BadInput, UnreadableBook
 from booknlp_lite.readers import Reading, read_book, read_string
 
 if TYPE_CHECKING:
-    from booknlp_lite.book.cast import BookCast
     from booknlp_lite.pipeline import Pipeline
 
+T = TypeVar("T")
 _SENTENCE_END = re.compile(r"""([.!?…—]|--)[_*)\]]*$|["”’'»]$""")
 _FILE_SUFFIX = re.compile(r"""[^.]\.\w{1,5}["']?$""")
 _MOST_WORDS_IN_A_PATH = 40  # File systems allow 255 bytes to a name.
@@ -28,6 +30,7 @@ def annotate(
     text: str | None = None,
     model: "str | Path | Pipeline" = "fast",
     cast: "str | os.PathLike[str] | BookCast | None" = None,
+    corrections: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]]" = (),
     book_id: str | None = None,
     threads: int | None = None,
     device: str = "cpu",
@@ -37,13 +40,17 @@ def annotate(
     A `Path` is always a file, and `text=` always a text. A plain string is a text if it reads as prose:
     it ends like a sentence, has several lines or is long. Any other string must name a file, so that
     a mistyped name is an error and not a one-word book. The model is loaded once and reused.
+
+    Whatever in the `cast` file or the `corrections` files has no effect is a warning.
     """
     reading = _read(source, text, book_id)
     document = reading.document if book_id is None else replace(reading.document, book_id=book_id)
     book_cast = _cast_of(document.book_id, Path(cast)) if isinstance(cast, str | os.PathLike) else cast
+    for path in [corrections] if isinstance(corrections, str | os.PathLike) else corrections:
+        book_cast = _corrected(book_cast, document.book_id, Path(path))
     pipeline = load_pipeline(model, threads, device) if isinstance(model, str | Path) else model
     tables = pipeline.tables(document, book_cast)
-    for warning in (*reading.warnings, *warnings_of(tables["quotes"])):
+    for warning in (*reading.warnings, *warnings_of(tables["quotes"]), *warnings_of(tables["mentions"])):
         warnings.warn(f"{document.book_id}: {warning}", stacklevel=2)
     return Book(document, tables, reading.about.title)
 
@@ -91,13 +98,26 @@ def _is_prose(string: str) -> bool:
     return n_words > 1 and bool(_SENTENCE_END.search(string)) and not string.istitle()
 
 
-def _cast_of(book_id: str, path: Path) -> "BookCast":
+def _cast_of(book_id: str, path: Path) -> BookCast:
     from booknlp_lite.readers.cast_file import read_cast_file
 
-    casts = read_cast_file(path)
-    if book_id not in casts:
+    return _own(read_cast_file(path), book_id, f"{path}: it has no cast")
+
+
+def _corrected(cast: BookCast | None, book_id: str, path: Path) -> BookCast:
+    from booknlp_lite.readers.corrections_file import read_corrections_file
+
+    own, cast = (
+        _own(read_corrections_file(path), book_id, f"{path}: it has no corrections"),
+        cast or BookCast(()),
+    )
+    return replace(cast, corrections=(*cast.corrections, *own))
+
+
+def _own(by_book: dict[str, T], book_id: str, lack: str) -> T:
+    if book_id not in by_book:
         raise BadInput(
-            f"{path}: it has no cast for {book_id!r}, only for {', '.join(list(casts)[:5]) or 'no book'}. "
+            f"{lack} for {book_id!r}, only for {', '.join(list(by_book)[:5]) or 'no book'}. "
             "Pass the right id as book_id=..."
         )
-    return casts[book_id]
+    return by_book[book_id]

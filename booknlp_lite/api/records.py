@@ -26,6 +26,7 @@ class Character:
     is_narrator: bool
     is_named: bool
     is_alluded: bool | None
+    is_corrected: bool | None
     n_mentions: int
     n_agent: int
     n_patient: int
@@ -64,6 +65,7 @@ class Mention:
     start_token: int
     end_token: int
     confidence: float | None
+    is_corrected: bool | None
     quote_id: int | None
 
 
@@ -82,6 +84,7 @@ class Quote:
     end_token: int
     n_words: int
     confidence: float | None
+    is_corrected: bool | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,6 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
+from booknlp_lite.book.corrections import Correction
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Character:
@@ -35,10 +37,13 @@ class CastRow:
 
 @dataclass(frozen=True, slots=True)
 class BookCast:
+    """All that a reader has said of one book."""
+
     rows: tuple[CastRow, ...]
+    corrections: tuple[Correction, ...] = ()  # Oldest first.
 
     @property
     def digest(self) -> str:
         """Unchanged when the rows only move in the file, so that other books are not run again."""
         said = [(r.name, r.aliases, r.gender, r.is_narrator, r.is_dropped) for r in self.rows]
-        return hashlib.sha256(repr(said).encode()).hexdigest()
+        return hashlib.sha256(repr([*said, *(c.said for c in self.corrections)]).encode()).hexdigest()

@@ -37,6 +37,7 @@ CHARACTERS = Table(
             "Whether they are only alluded to, as a Shakespeare or a saint is; null in imported books.",
             nullable=True,
         ),
+        Column("is_corrected", FLAG, "Whether a cast file or a correction put them there.", nullable=True),
         Column("n_mentions", INT, "Mentions, pronouns included."),
         *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
         Column("n_quotes", INT, "Quotes that they speak."),
@@ -74,6 +75,7 @@ MENTIONS = Table(
         Column("entity_id", INT, "Its coreference chain. A character's chain has their `character_id`."),
         Column("character_id", INT, "Who it is; null for places, groups and passers-by.", nullable=True),
         Column("confidence", FLOAT, "The probability that `character_id` is right.", nullable=True),
+        Column("is_corrected", FLAG, "Whether a correction says who it is, or is not.", nullable=True),
         _QUOTE_ID,
     ),
 )
@@ -95,6 +97,7 @@ QUOTES = Table(
         Column("speaker_mention_id", INT, "The speech tag's mention, else the nearest one.", nullable=True),
         Column("addressee_ids", pa.list_(INT), "Those spoken to, likeliest first; empty if unknown."),
         Column("confidence", FLOAT, "The probability that `speaker_id` is right.", nullable=True),
+        Column("is_corrected", FLAG, "Whether a correction gives its speaker or addressees.", nullable=True),
     ),
 )
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from booknlp_lite.book.cast import BookCast
@@ -13,14 +12,12 @@ _log = logging.getLogger(__name__)
 
 
 def remembered_casts(out: Path, files: Sequence[GivenFile]) -> dict[str, BookCast]:
-    casts = {}
+    casts: dict[str, BookCast] = {}
     for file in files:
         copy = file.kept_at(out)
         if not copy.exists():
             _log.warning(f"The copy of {file.path} is lost. Pass that file to --cast again.")
             continue
-        for book_id, cast in read_cast_file(copy).items():
-            # A mistake is mended in the user's file, so messages name that.
-            rows = tuple(replace(row, place=row.place.replace(str(copy), file.path)) for row in cast.rows)
-            casts[book_id] = replace(cast, rows=rows)
+        # A mistake is mended in the user's file, so messages name that.
+        casts |= read_cast_file(copy, shown_as=file.path)
     return casts

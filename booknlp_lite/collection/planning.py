@@ -12,6 +12,7 @@ from typing import NamedTuple
 from booknlp_lite import store
 from booknlp_lite.book.cast import BookCast
 from booknlp_lite.collection.casts import remembered_casts
+from booknlp_lite.collection.corrections import Corrections, add_corrections, remembered_corrections
 from booknlp_lite.collection.metadata import SheetMatch, Sheets
 from booknlp_lite.collection.naming import keep_ids
 from booknlp_lite.collection.settings import GivenFile, Settings
@@ -54,6 +55,8 @@ class Plan:
     match: SheetMatch
     passed_over: dict[str, str]  # Reasons, by path.
     casts_without_book: list[str]
+    new_corrections: dict[GivenFile, Corrections]
+    corrections_without_book: list[str]
     is_lone_book: bool
     tasks: list[Task]  # This and the rest are of this shard only.
     book_ids: list[str]
@@ -86,8 +89,16 @@ def gather(
     tasks = list(keep_ids(tasks, finished, out))
     new_casts = [(file, read_cast_file(file.path)) for file in given.casts]
     broken = damaged(out) if finished and shard is None else set()
-    corrected = () if inputs else (book_id for _, casts in new_casts for book_id in casts)
-    tasks += _recalled(tasks, finished, broken.union(corrected))
+    earlier = [file for file in before.then(given).corrections if file not in given.corrections]
+    corrections = remembered_corrections(out, earlier)
+    new_corrections = add_corrections(corrections, given.corrections)
+    corrected = {book_id for rows in new_corrections.values() for book_id in rows}
+    if "corrections" in given.forget:
+        corrected |= {book_id for book_id, entry in finished.items() if entry.n_corrections}
+    if not inputs:
+        corrected |= {book_id for _, casts in new_casts for book_id in casts}
+        corrected |= {i for i, entry in finished.items() if entry.has_cast and "casts" in given.forget}
+    tasks += _recalled(tasks, finished, broken | corrected)
 
     paths = {task.book_id: task.path for task in tasks}
     sheets = Sheets.of(out, before, given)
@@ -99,7 +110,18 @@ def gather(
     if now.join_volumes:
         tasks = join_sets(tasks, match.values, joined)
     casts = remembered_casts(out, [file for file in now.casts if file not in given.casts])
-    unused_casts = _add_casts(casts, new_casts, {task.book_id for task in tasks})
+    book_ids = {task.book_id for task in tasks}
+    unused_casts = _without_book(new_casts, book_ids, finished, "a cast")
+    unused_corrections = _without_book(
+        [(file, rows) for file, rows in new_corrections.items() if not file.is_withdrawn],
+        book_ids,
+        finished,
+        "corrections",
+    )
+    casts |= {book_id: cast for _, its_casts in new_casts for book_id, cast in its_casts.items()}
+    for book_id, rows in corrections.items():
+        if rows:
+            casts[book_id] = replace(casts.get(book_id, BookCast(())), corrections=tuple(rows))
     tasks = [replace(task, cast=casts[task.book_id]) if task.book_id in casts else task for task in tasks]
 
     own = [task for task in tasks if shard is None or shard.holds(task)]
@@ -112,6 +134,8 @@ def gather(
         match=match,
         passed_over=passed_over,
         casts_without_book=unused_casts,
+        new_corrections=new_corrections,
+        corrections_without_book=unused_corrections,
         is_lone_book=len(tasks) == 1,
         tasks=own,
         book_ids=sorted(task.book_id for task in own),
@@ -135,7 +159,7 @@ def choose(plan: Plan, job: Job, finished: Mapping[str, Entry], *, may_drop_cast
             plan.skipped_paths.append(task.path)
             if (task.path, volumes := task.volumes()) != (entry.path, entry.joined):
                 plan.moved[task.book_id] = Move(task.path, volumes)
-        elif task.cast is None and not may_drop_casts and _had_cast(entry, digest, job):
+        elif not (task.cast and task.cast.rows) and not may_drop_casts and _had_cast(entry, digest, job):
             uncorrected.append(task.book_id)
         elif entry.joined.keys() - plan.paths.keys():
             incomplete.append(task.book_id)
@@ -218,18 +242,25 @@ def _recalled(tasks: Sequence[Task], finished: Mapping[str, Entry], wanted: set[
     return recalled
 
 
-def _add_casts(
-    casts: dict[str, BookCast], new: Sequence[tuple[GivenFile, dict[str, BookCast]]], book_ids: set[str]
+def _without_book(
+    new: Sequence[tuple[GivenFile, Iterable[str]]],
+    book_ids: set[str],
+    finished: Mapping[str, Entry],
+    what: str,
 ) -> list[str]:
-    """Returns the ids in the new files that name none of the books."""
-    named = {book_id: cast for _, its_casts in new for book_id, cast in its_casts.items()}
-    unused = sorted(named.keys() - book_ids)
+    """The ids in the new files that name none of the run's books."""
+    named = {book_id for _, its_ids in new for book_id in its_ids}
+    unused = sorted(named - book_ids)
     if new and len(unused) == len(named):
+        remedy = "A book's id is its file's name without the ending."
+        if elsewhere := [book_id for book_id in unused if book_id in finished]:
+            remedy = (
+                f"Give the file of {elsewhere[0]} too. It was last read from {finished[elsewhere[0]].path}."
+            )
         raise BadInput(
-            f"{new[0][0].path}: it has a cast for none of these books, only for "
-            f"{', '.join(unused[:5]) or 'no book'}. A book's id is its file's name without the ending."
+            f"{new[0][0].path}: it has {what} for none of these books, only for "
+            f"{', '.join(unused[:5]) or 'no book'}. {remedy}"
         )
-    casts.update(named)
     return unused
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from booknlp_lite import store
 from booknlp_lite.collection import planning
 from booknlp_lite.collection.code import code_hash
+from booknlp_lite.collection.corrections import corrections_file, keep_copies, note_unapplied
 from booknlp_lite.collection.gpu import shared
 from booknlp_lite.collection.metadata import SheetMatch, write_unmatched
 from booknlp_lite.collection.models import Loader, ModelLoader
@@ -49,6 +50,7 @@ class RunResult:
     elapsed_s: float
     failures: list[store.Failure]
     casts_without_book: list[str]
+    corrections_without_book: list[str]
     metadata: SheetMatch
     passed_over: dict[str, str] = field(repr=False)  # What was not taken for a book: the reason, by path.
     settings: Settings = field(repr=False)  # This run's, and those that `out` remembered.
@@ -67,6 +69,8 @@ def run(
     year_column: str | None = None,
     gender_column: str | None = None,
     cast: PathLike | Sequence[PathLike] | None = None,
+    corrections: PathLike | Sequence[PathLike] | None = None,
+    withdraw: PathLike | Sequence[PathLike] | None = None,
     join_volumes: bool | None = None,
     text_free: bool | None = None,
     forget: str | Sequence[str] = (),
@@ -78,19 +82,22 @@ def run(
     """Annotate the books in `inputs`, which are files and folders, into the folder `out`.
 
     Books that `out` holds with the same fingerprint are skipped. With no inputs, a new `out` gets the
-    sample story, and one that holds books gets only `metadata` and `cast`. A book that fails is listed in
-    the result and in the `failures` table; if it is the only input, its error is raised instead. What is
-    about to be redone, or cannot be, is logged as a warning.
+    sample story, and one that holds books gets only `metadata`, `cast` and `corrections`. A book that fails
+    is listed in the result and in the `failures` table; if it is the only input, its error is raised instead.
+    What is about to be redone, or cannot be, and a cast's row or a correction that has no effect, is logged
+    as a warning.
 
-    `out` remembers `model`, `metadata`, `cast`, `join_volumes` and `text_free` for later runs.
+    `out` remembers `model`, `metadata`, `cast`, `corrections`, `join_volumes` and `text_free` for later runs.
 
     model: by default the one that `out` was made with, else "fast".
     workers: processes; by default one for each core.
     threads: for each worker; by default the cores are shared out.
     metadata: sheets, of which a later outranks an earlier. The `_column` options name their columns.
     cast: cast files. A book takes its cast from the last to name it.
+    corrections: corrections files and `check` sheets. They add up.
+    withdraw: corrections files whose rows are to be taken back.
     join_volumes: run each work's volumes as one book, with one cast.
-    forget: what `out` is to drop first: "casts", "metadata", or the "missing" books that it awaits.
+    forget: what `out` is to drop first: "casts", "corrections", "metadata", or the "missing" books.
     shard: "I/N", to take one of N parts of the inputs.
     scheduler: a Dask scheduler's address, to run on its workers instead.
     timeout_s: how long a book may make no progress before it is failed.
@@ -121,6 +128,10 @@ def run(
             model=_model_setting(model),
             join_volumes=join_volumes,
             casts=tuple(map(GivenFile.at, _paths(cast or ()))),
+            corrections=(
+                *(corrections_file(path, is_withdrawn=True) for path in _paths(withdraw or ())),
+                *map(corrections_file, _paths(corrections or ())),
+            ),
             sheets=tuple(
                 before.sheet(path, id_column, year_column, gender_column) for path in _paths(metadata)
             ),
@@ -129,6 +140,7 @@ def run(
         plan = planning.gather(paths, root, finished, before, given, part)
         settings = before.then(plan.given)
         note_edits(settings.casts, "--cast")
+        note_edits((file for file in settings.corrections if not file.is_withdrawn), "--corrections")
         note_edits(settings.sheets, "--metadata")
         if model is None:  # A run that only joins a sheet needs no model, and `out`'s may be elsewhere.
             model = _earlier_model(root, settings.model, finished, device) if plan.tasks else "fast"
@@ -155,6 +167,8 @@ def run(
             write_unmatched(root, plan.match)
         if paths:
             _write_passed_over(root, plan.passed_over)
+        if settings.casts or settings.corrections:
+            note_unapplied(root, plan.book_ids)
     return RunResult(
         out=root,
         book_ids=plan.book_ids,
@@ -164,6 +178,7 @@ def run(
         elapsed_s=time.perf_counter() - started,
         failures=sorted(tally.failures),
         casts_without_book=plan.casts_without_book,
+        corrections_without_book=plan.corrections_without_book,
         metadata=plan.match,
         passed_over=plan.passed_over,
         settings=settings,
@@ -218,6 +233,7 @@ def _begin(job: Job, plan: planning.Plan) -> None:
     store.create(job.out, is_text_free=job.is_text_free)
     if "missing" in plan.given.forget:
         forget_unfinished(job.out)
+    keep_copies(job.out, plan.new_corrections)
     remember(job.out, plan.given)
     if plan.awaited:
         await_books(job.out, plan.awaited)

@@ -14,7 +14,7 @@ from booknlp_lite.readers.files import naming
 from booknlp_lite.store import remembered
 from booknlp_lite.store.layout import REMEMBERED, Layout, for_writing
 
-FORGETTABLE = ("casts", "metadata", "missing")
+FORGETTABLE = ("casts", "corrections", "metadata", "missing")
 OWN_LOADER = ""  # In place of a model that was a Python object, and cannot be found again.
 _KIND = "settings"
 _MOST_COPIED_BYTES = 64 * 2**20  # A whole hathifile is over a gigabyte.
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class GivenFile:
-    """A cast file or a sheet, as it was when it was given."""
+    """A cast file, a corrections file or a sheet, as it was when it was given."""
 
     path: str
     stamp: str  # Changes with its content.
@@ -31,6 +31,7 @@ class GivenFile:
     id_column: str | None = None
     year_column: str | None = None
     gender_column: str | None = None
+    is_withdrawn: bool = False  # Whether it lists corrections to take back.
 
     @classmethod
     def at(cls, path: Path) -> "GivenFile":
@@ -52,6 +53,7 @@ class Settings:
     model: str | None = None
     join_volumes: bool | None = None
     casts: tuple[GivenFile, ...] = ()  # Of files, a later outranks an earlier.
+    corrections: tuple[GivenFile, ...] = ()
     sheets: tuple[GivenFile, ...] = ()
     forget: tuple[str, ...] = ()
 
@@ -60,6 +62,7 @@ class Settings:
             model=self.model if later.model is None else later.model,
             join_volumes=self.join_volumes if later.join_volumes is None else later.join_volumes,
             casts=_added(() if "casts" in later.forget else self.casts, later.casts),
+            corrections=_added(() if "corrections" in later.forget else self.corrections, later.corrections),
             sheets=_added(() if "metadata" in later.forget else self.sheets, later.sheets),
             forget=tuple(sorted({*self.forget, *later.forget})),
         )
@@ -91,9 +94,10 @@ def recall(out: Path) -> Settings:
     for path in remembered.paths(Layout.of(out), _KIND) if store.exists(out) else ():
         try:
             said = json.loads(path.read_bytes())
-            files = {name: tuple(GivenFile(**file) for file in said[name]) for name in ("casts", "sheets")}
+            kinds = ("casts", "corrections", "sheets")
+            files = {kind: tuple(GivenFile(**file) for file in said.get(kind, ())) for kind in kinds}
             settings = settings.then(Settings(**said | files))
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, AttributeError, TypeError) as error:
             raise BadOutput(
                 f"{path}: this file is damaged. Restore it, or delete it and give that run's options again."
             ) from error

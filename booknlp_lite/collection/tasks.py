@@ -96,7 +96,8 @@ class Task:
             code_hash=job.code_hash,
             first_path=self.first_path,
             volumes=self.volumes(),
-            has_cast=self.cast is not None,
+            n_cast_rows=len(self.cast.rows) if self.cast else 0,
+            n_corrections=len(self.cast.corrections) if self.cast else 0,
         )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.files.tables import write_table
-from booknlp_lite.readers.cast_file import FORMAT_VERSION
+from booknlp_lite.readers.edit_sheets import FORMAT_VERSION
 from booknlp_lite.store import read_table
 
 

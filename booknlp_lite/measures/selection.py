@@ -285,9 +285,9 @@ class Selection:
                     f"{self.snapshot.out}: the books have no column `{name}`. They have: "
                     f"{', '.join(known.values())}. Add your own with `booknlp-lite run --metadata`."
                 )
-            if column == "warnings":
+            if column in ("warnings", "unapplied"):
                 raise BadInput(
-                    "`warnings` is a list, which cannot group books. Filter by len(warnings) instead."
+                    f"`{column}` is a list, which cannot group books. Filter by len({column}) instead."
                 )
             if column in ESTIMATE:
                 raise BadInput(f"Results have a `{column}` column of their own. Rename it in your sheet.")

@@ -12,6 +12,8 @@ from booknlp_lite.stages.cast.grouping import GroupCast
 from booknlp_lite.stages.cast.narrators import NameNarrators
 from booknlp_lite.stages.cast.people import FindPeople
 from booknlp_lite.stages.describe.roles import FindRoles
+from booknlp_lite.stages.edits.marking import AdmitMarked
+from booknlp_lite.stages.edits.pinning import PinCorrections
 from booknlp_lite.stages.ranking import LearnedStage
 from booknlp_lite.stages.resolve.chains import ChainMentions
 from booknlp_lite.stages.resolve.mentions import RankMentions
@@ -27,6 +29,7 @@ from booknlp_lite.stages.tagging.phrases import FitMentions
 # The cast depends on who speaks, speakers on pronouns, and pronouns on both, so the stages take turns.
 # Each learned one has a ranker of its name, fitted on what the stages before it really believed.
 BOOK_STAGES: dict[str, type[BookStage]] = {
+    "marked": AdmitMarked,
     "people": FindPeople,
     "genders-1": FindGenders,
     "groups-1": GroupCast,
@@ -34,6 +37,7 @@ BOOK_STAGES: dict[str, type[BookStage]] = {
     "narrators": NameNarrators,
     "described": FindDescribed,
     "genders-2": FindGenders,
+    "corrections": PinCorrections,
     "speakers-1": RankSpeakers,
     "tellers": FindTellers,
     "mentions-1": RankMentions,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from booknlp_lite.book.text import Floats, Ints, covering
+from booknlp_lite.book.text import Bools, Floats, Ints, covering
 from booknlp_lite.stages.state.analysis import Analysis
 
 
@@ -16,6 +16,7 @@ class Speeches:
     node: Ints  # A tale's rows have the quote that opens it.
     speaker: Ints
     confidence: Floats
+    is_corrected: Bools
 
     @staticmethod
     def of(book: Analysis) -> "Speeches":
@@ -30,6 +31,7 @@ class Speeches:
             node=np.append(quotes, discourse.openers[row])[order],
             speaker=np.append(book.who.best[quotes], book.tellers.best[row])[order],
             confidence=np.append(book.who.confidence[quotes], book.tellers.confidence[row])[order],
+            is_corrected=np.append(book.pins.is_corrected(quotes), book.pins.is_told_anew(row))[order],
         )
 
 

@@ -9,6 +9,7 @@ from booknlp_lite.book.document import Document
 from booknlp_lite.book.findings import with_findings
 from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.book.text import Floats, Ints, covering
+from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.nn.nodes import FORMS
 from booknlp_lite.pipeline.outline import Outline
 from booknlp_lite.pipeline.speeches import Speeches
@@ -31,6 +32,7 @@ def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) 
         "sections": outline.sections(),
     }
     tables = {name: TABLES[name].rows(document.book_id, own) for name, own in columns.items()}
+    tables["mentions"] = with_warnings(tables["mentions"], book.unapplied)
     about = {"point_of_view": outline.point_of_view(), "cast_doubt": outline.cast_doubt()}
     return tables | {"characters": with_findings(tables["characters"], about)}
 
@@ -60,6 +62,7 @@ class _Builder:
                 key: [getattr(c, key) for c in cast]
                 for key in ("name", "aliases", "gender", "is_narrator", "is_named", "is_alluded")
             },
+            "is_corrected": [c.is_given for c in cast],
             "n_mentions": count(self._who[self._mentions]),
             **{f"n_{role}": count(self._who[roles.node[roles.role == i]]) for i, role in enumerate(ROLES)},
             "n_quotes": count(speakers),
@@ -87,6 +90,7 @@ class _Builder:
             "form": pa.array(FORMS).take(self._graph.form[nodes]),
             "entity_id": self._book.entity[nodes],
             "character_id": _or_null(self._who[nodes]),
+            "is_corrected": self._book.pins.is_corrected(nodes),
             "quote_id": _or_null(covering(self._speeches.spans, self._graph.start_token[nodes])),
         }
 
@@ -100,6 +104,7 @@ class _Builder:
             "quote_id": np.arange(len(nodes)),
             "n_words": self._n_words,
             "speaker_id": _or_null(speaker),
+            "is_corrected": speeches.is_corrected,
             "speaker_mention_id": _or_null(self._mention_id[mention]),
             "addressee_ids": [
                 [c for c in row if c >= 0] for row in self._book.addressees.character[nodes].tolist()

@@ -9,6 +9,7 @@ import numpy as np
 from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.stages.stage import BookStage
 from booknlp_lite.stages.state.analysis import Analysis
+from booknlp_lite.stages.state.following import followed
 from booknlp_lite.stages.state.ranker import Questions, Ranker
 
 _AT_ONCE = 2048  # Questions whose features are in memory together.
@@ -38,7 +39,9 @@ class RankingStage(LearnedStage):
         answers = (
             [(q.rows, q.candidates, self.probabilities(q)) for q in self.questions(book)] if book.cast else []
         )
-        return self.record(book, *map(np.concatenate, zip(*answers, strict=True))) if answers else book
+        if not answers:
+            return book
+        return followed(self.record(book, *map(np.concatenate, zip(*answers, strict=True))))
 
     def probabilities(self, questions: Questions) -> Floats:
         return self.ranker.choice(questions)

@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     first_path: str | None = None
     volumes: str | None = None
     has_cast: bool | None = None
+    n_corrections: int | None = None
     model: str = ""
     model_hash: str = ""
     code_hash: str | None = None

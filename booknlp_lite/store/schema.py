@@ -41,6 +41,14 @@ BOOKS = Table(
             "What may have been read wrongly. Measures of speech leave out a book that has any.",
             nullable=True,
         ),
+        Column("n_cast_rows", INT, "The characters that a cast file gave it; 0 without one.", nullable=True),
+        Column("n_corrections", INT, "The corrections that it was given; 0 without any.", nullable=True),
+        Column(
+            "unapplied",
+            pa.list_(TEXT),
+            "What in its cast file and corrections had no effect, each with its line and the reason.",
+            nullable=True,
+        ),
         Column("work_id", TEXT, "Shared by the volumes and copies of one work: one of their `book_id`s."),
         Column("is_duplicate", FLAG, "Whether other books hold its text. Leave it out to count a work once."),
         Column("is_text_free", FLAG, "Whether its wording was withheld (`--text-free`)."),
@@ -50,7 +58,7 @@ BOOKS = Table(
         Column("code_hash", TEXT, "A digest of the code and rules that annotated it.", nullable=True),
         Column("product_version", TEXT, "The release of booknlp-lite that annotated it."),
         Column("format_version", INT, "The version of these tables' format."),
-        Column("fingerprint", TEXT, "A digest of input, cast file, model, options and code."),
+        Column("fingerprint", TEXT, "A digest of input, cast file, corrections, model, options and code."),
     ),
 )
 BOOKS_SCHEMA = for_any_format(BOOKS.name, BOOKS.arrow_schema())

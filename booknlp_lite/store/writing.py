@@ -41,7 +41,8 @@ def write_book(
     code_hash: str | None = None,
     first_path: str | None = None,
     volumes: Volumes | None = None,
-    has_cast: bool = False,
+    n_cast_rows: int = 0,
+    n_corrections: int = 0,
 ) -> int:
     """Add a book, or replace the one with its id, and return its number of words.
 
@@ -51,7 +52,7 @@ def write_book(
     """
     layout, document = create(out), reading.document
     counts = Counter(n_tokens=0, n_words=0, n_events=0)
-    findings: dict[str, Any] = {"warnings": list(reading.warnings)}
+    findings: dict[str, Any] = {"warnings": list(reading.warnings), "unapplied": []}
     batches = _counted(_noting_findings(batches, findings), counts)
     batches = _without_text(batches) if layout.is_text_free else _with_text(batches, reading)
     n_shingles, hashes = sketch(reading.work_text())
@@ -72,7 +73,9 @@ def write_book(
             "code_hash": code_hash,
             "first_path": first_path or path,
             "volumes": json.dumps(volumes) if volumes else None,
-            "has_cast": has_cast,
+            "has_cast": n_cast_rows > 0,
+            "n_cast_rows": n_cast_rows,
+            "n_corrections": n_corrections,
             "part": draft.name,
             "n_part_books": 1,
             "written_ns": time.time_ns(),
@@ -90,6 +93,8 @@ def _noting_findings(batches: Batches, findings: dict[str, Any]) -> Iterator[tup
             findings |= findings_of(rows)
         elif name == "quotes":
             findings["warnings"] += warnings_of(rows)
+        elif name == "mentions":
+            findings["unapplied"] = warnings_of(rows)
         yield name, rows
 
 

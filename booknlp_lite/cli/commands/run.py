@@ -54,9 +54,18 @@ def run(
     cast: Annotated[
         list[Path] | None, Option(help="A cast file, to say who is who; may be repeated.")
     ] = None,
+    corrections: Annotated[
+        list[Path] | None,
+        Option(help="Right speakers and mentions, or a judged `check` sheet; may be repeated."),
+    ] = None,
+    withdraw: Annotated[
+        list[Path] | None, Option(help="A file of corrections to take back. See `export corrections`.")
+    ] = None,
     forget: Annotated[
         list[str] | None,
-        Option(metavar="casts|metadata|missing", help="Drop these from what the folder remembers."),
+        Option(
+            metavar="WHAT", help="Have the folder drop its casts, corrections, metadata or missing books."
+        ),
     ] = None,
     text_free: Annotated[
         bool, Option("--text-free", help="Write nothing that can rebuild the text.")
@@ -75,7 +84,7 @@ def run(
 ) -> None:
     """Annotate books into a folder of Parquet tables. Run it again to resume, or to add books.
 
-    The folder remembers the model, casts, sheets, --join-volumes and --text-free.
+    The folder remembers the model, casts, corrections, sheets, --join-volumes and --text-free.
     """
     from rich.console import Console
 
@@ -102,6 +111,8 @@ def run(
             year_column=year_column,
             gender_column=gender_column,
             cast=cast,
+            corrections=corrections,
+            withdraw=withdraw,
             join_volumes=join_volumes,
             text_free=text_free or None,
             forget=forget or (),
@@ -206,6 +217,10 @@ def _settings_used(result: "RunResult") -> Iterator[str]:
     used = [f"--model {settings.model}"] if settings.model not in (None, "", "fast") else []
     used += ["--join-volumes"] if settings.join_volumes else []
     used += dict.fromkeys(f"--cast {Path(file.path).name}" for file in settings.casts)
+    used += dict.fromkeys(
+        f"--{'withdraw' if file.is_withdrawn else 'corrections'} {Path(file.path).name}"
+        for file in settings.corrections
+    )
     if used:
         yield f"In force: {', '.join(used)}."
     for path, columns in result.metadata.columns.items():
@@ -260,6 +275,7 @@ def _show_problems(log: "Console", result: "RunResult", out: Path) -> None:
     lines, match = [], result.metadata
     for what, names, n_names in (
         ("Casts without a book", result.casts_without_book, len(result.casts_without_book)),
+        ("Corrections without a book", result.corrections_without_book, len(result.corrections_without_book)),
         ("Books without a row", match.books_without_row, len(match.books_without_row)),
         ("Rows without a book", match.rows_without_book, match.n_rows_without_book),
     ):

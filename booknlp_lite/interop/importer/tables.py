@@ -84,6 +84,7 @@ def _quotes(output: Output, book: Tokenized, columns: _Columns) -> list[Row]:
                     "n_words": sum(is_word(columns.words[token]) for token in tokens),
                     "coref": row["char_id"],
                     "tag": (row["mention_start"], row["mention_end"]),
+                    "is_corrected": False,
                     "confidence": None,
                 }
             )
@@ -105,6 +106,7 @@ def _mentions(output: Output, book: Tokenized, columns: _Columns) -> list[Row]:
             "coref": found[tokens]["COREF"],
             "tag": (found[tokens]["start_token"], found[tokens]["end_token"]),
             "confidence": None,
+            "is_corrected": False,
             "quote_id": columns.quote_ids[tokens.start],
         }
         for mention_id, tokens in enumerate(sorted(found, key=lambda tokens: (tokens.start, -tokens.stop)))

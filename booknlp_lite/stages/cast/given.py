@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +24,33 @@ _LEAST_LINK = 0.3
 _NOT_IN_NAMES = word_set("the a an 's") | PRONOUNS.keys()
 
 
+class Spelling:
+    """A book's words, to read what a user typed by."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {_plain(word) for word in self._tokens.spellings}
+
+    @cached_property
+    def _capitalized(self) -> set[str]:
+        return self.words - set(self._tokens.spellings)
+
+    def name_in(self, alias: str) -> Name | None:
+        """Typed in haste, "holmes" is a name where the book never has it in lower case."""
+
+        def as_in_the_book(word: re.Match[str]) -> str:
+            return word[0].title() if word[0] in self._capitalized else word[0]
+
+        return name_in(re.sub(r"(?<![\w'’])\w+", as_in_the_book, alias))
+
+
 class GivenCast:
     def __init__(self, cast: BookCast | None, tokens: Tokens) -> None:
-        self._rows = cast.rows if cast else ()
-        self._spellings = {_plain(word) for word in tokens.spellings} if cast else set()
-        # "holmes" is a name, typed in haste, where the book never has it in lower case.
-        self._capitalized = self._spellings - set(tokens.spellings) if cast else set()
+        self._rows, self._spelling = cast.rows if cast else (), Spelling(tokens)
+        self._corrected = {as_description(c.name) for c in cast.corrections} if cast else set()
         self._row_names = [self._names_in(_aliases(row)) for row in self._rows]
         self.names = {name for names in self._row_names for name in names}
         self.characters = [
@@ -46,21 +68,17 @@ class GivenCast:
         self._check_spelling()
 
     def _names_in(self, aliases: tuple[str, ...]) -> set[Name]:
-        def as_in_the_book(word: re.Match[str]) -> str:
-            return word[0].title() if word[0] in self._capitalized else word[0]
-
-        return set(
-            filter(None, (name_in(re.sub(r"(?<![\w'’])\w+", as_in_the_book, alias)) for alias in aliases))
-        )
+        return set(filter(None, map(self._spelling.name_in, aliases)))
 
     def _check_spelling(self) -> None:
         """A mistyped name would change nothing, and the user would think that it had."""
         for row in self._rows:
-            # A row's name can be the user's own label, if it has aliases or is the narrator's.
-            for alias in row.aliases or (() if row.is_narrator else (row.name,)):
+            # A row's name can be the user's own label, if it has aliases, narrates or is in a correction.
+            is_label = row.is_narrator or as_description(row.name) in self._corrected
+            for alias in row.aliases or (() if is_label else (row.name,)):
                 for word in _words(alias):
-                    if word.isalpha() and _plain(word) not in self._spellings:
-                        close = get_close_matches(_plain(word), self._spellings, 1)
+                    if word.isalpha() and _plain(word) not in self._spelling.words:
+                        close = get_close_matches(_plain(word), self._spelling.words, 1)
                         hint = f"Did you mean {close[0].title()!r}?" if close else "Mend it or take it out."
                         raise BadInput(f"{row.place}: {word!r}, in {alias!r}, is not in this book. {hint}")
 
@@ -87,7 +105,7 @@ class GivenCast:
         rows: dict[str, set[int]] = defaultdict(set)
         for i, row in enumerate(self._rows):
             for alias in _aliases(row):
-                rows[" ".join(_words(alias)).lower().replace("’", "'").replace(" 's", "'s")].add(i)
+                rows[as_description(alias)].add(i)
         if not rows:
             return anchor
         anchor, guess = anchor.copy(), follow_pointers(discourse, anchor)
@@ -101,6 +119,11 @@ class GivenCast:
 
 def _aliases(row: CastRow) -> tuple[str, ...]:
     return (row.name, *row.aliases)
+
+
+def as_description(alias: str) -> str:
+    """As `description_of` would give it."""
+    return " ".join(_words(alias)).lower().replace("’", "'").replace(" 's", "'s")
 
 
 def _words(alias: str) -> list[str]:

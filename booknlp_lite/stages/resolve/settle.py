@@ -31,7 +31,8 @@ class SettleCast(BookStage):
         who = np.where(is_sure & (~is_group | (book.anchor >= 0)), book.who.best, -1)
         n_mentions, n_quotes = book.count(who[~is_quote]), book.count(who[is_quote])
         order = np.argsort(-n_mentions, kind="stable").tolist()
-        kept = [i for i in order if _stays(book.cast[i], n_mentions[i], n_quotes[i])]
+        wanted = {i for i in book.pins.characters if i >= 0 and not book.cast[i].is_dropped}
+        kept = [i for i in order if i in wanted or _stays(book.cast[i], n_mentions[i], n_quotes[i])]
         new_id = np.full(len(book.cast), -1)
         new_id[kept] = np.arange(len(kept))
         hearers = book.addressees
@@ -43,7 +44,7 @@ class SettleCast(BookStage):
             who=Beliefs.summed(len(who), np.arange(len(who)), who, confidence),
             addressees=Beliefs(hearers.character, hearers.weight * (hearers.weight >= least)),
         ).renumbered(new_id, [book.cast[i] for i in kept])
-        return replace(book, cast=_with_names(book))
+        return replace(book.pinned(), cast=_with_names(book))
 
 
 def _stays(character: Character, n_mentions: float, n_quotes: float) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from booknlp_lite.book.text import run_ids
+from booknlp_lite.stages.edits.tales import given_tellers
 from booknlp_lite.stages.stage import BookStage, Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
@@ -47,11 +48,11 @@ class FindTellers(BookStage):
         tellers = Beliefs.summed(
             len(openers), np.repeat(np.arange(len(openers))[:, None], 2 * WIDTH, 1), candidates, votes
         )
-        tellers = tellers.pooled(part, np.arange(len(told)), len(told))
+        tellers = given_tellers(book, tellers.pooled(part, np.arange(len(told)), len(told)), tale[part])
         own = np.flatnonzero((row >= 0) & discourse.is_pronoun("i") & ~discourse.is_in_marks)
         anchor = book.anchor.copy()
         anchor[own] = tellers.best[row[own]]
         who = book.who.with_rows(own, tellers.character[row[own]], tellers.weight[row[own]])
         is_within = (row >= 0) & (anchor < 0) & (discourse.is_person | (discourse.quote >= 0))
         who = carried_forward(discourse, who, is_within, book.of_cast("is_she", 0.5))
-        return replace(book, anchor=anchor, who=who, tellers=tellers)
+        return replace(book, anchor=anchor, who=who, tellers=tellers).pinned()

@@ -11,6 +11,7 @@ from booknlp_lite.book.text import Bools, Floats, Ints, starts_run
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
 from booknlp_lite.stages.state.names import Names
+from booknlp_lite.stages.state.pins import Pins, pinned, ruled_out
 
 
 class Roles(NamedTuple):
@@ -28,6 +29,8 @@ class Analysis:
     discourse: Discourse
     event: Floats  # One probability per token.
     given_cast: BookCast | None = None  # Its rows are the first characters, until the cast is settled.
+    pins: Pins = field(default_factory=Pins)
+    unapplied: tuple[str, ...] = ()  # What the reader said to no effect, and why.
     names: Names
     story: Ints  # For each chapter. All 0, unless the book is a collection.
     cast: list[Character] = field(default_factory=list)
@@ -79,6 +82,11 @@ class Analysis:
         """For each character, how often they stand among these; -1 is nobody."""
         return np.bincount(characters + 1, weights, len(self.cast) + 1)[1:].astype(np.float32)
 
+    def pinned(self) -> "Analysis":
+        """With the beliefs that corrections fix."""
+        who = pinned(ruled_out(self.who, self.pins.not_who), self.pins.who)
+        return replace(self, who=who, addressees=pinned(self.addressees, self.pins.addressees))
+
     def renumbered(self, new_id: Ints, cast: list[Character]) -> "Analysis":
         """With a new cast. `new_id` is for each old character: several may join, and -1 drops one."""
         new_id = np.append(new_id, -1)
@@ -88,6 +96,7 @@ class Analysis:
             cast=cast,
             names=replace(self.names, listed=listed[listed[:, 1] >= 0]),
             anchor=new_id[self.anchor],
+            pins=self.pins.renumbered(new_id),
             who=self.who.renumbered(new_id),
             addressees=self.addressees.renumbered(new_id),
             tellers=self.tellers.renumbered(new_id),
