@@ -1,22 +1,29 @@
 """Character networks as GraphML, for Gephi and yEd, and as GEXF, for Gephi."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
-from lxml import etree
+import pandas as pd
 
 from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.export.graph_files import write_gexf, write_graphml, write_timeline
 from booknlp_lite.files.atomic import replacing
 from booknlp_lite.files.names import file_stems
-from booknlp_lite.measures.book_tables import each_book
-from booknlp_lite.measures.graphs import KINDS, build_graph
+from booknlp_lite.files.own import check_replaceable, own_file
+from booknlp_lite.measures.book_tables import BookTables, each_book
+from booknlp_lite.measures.cuts import Cut, parts_of, unit_of
+from booknlp_lite.measures.graphs import KINDS, build_network
+from booknlp_lite.measures.network import Network
 from booknlp_lite.measures.structure import node_measures
 from booknlp_lite.store import Snapshot
 
-_GRAPHML, _YED = "{http://graphml.graphdrawing.org/xmlns}", "http://www.yworks.com/xml/graphml"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # No escape can put these in XML 1.0.
+_WRITERS = {"graphml": write_graphml, "gexf": write_gexf}
+_MOST_LAID_OUT = 300  # Springs cost the square of this, and no one can read a larger picture.
 
 
 def export_graphs(
@@ -27,62 +34,78 @@ def export_graphs(
     kinds: Sequence[str] = KINDS,
     book_ids: Sequence[str] | None = None,
     min_weight: int = 1,
+    cut: Cut | None = None,
     alluded: bool = False,
 ) -> list[Path]:
-    """Write `folder/<book_id>.<kind>.<file_format>` for each book and kind, and return the paths."""
+    """Write `folder/<book_id>.<kind>.<file_format>` for each book and kind, and return the paths.
+
+    `cut` is "chapter" or a number of stretches. GraphML then has a file for each, and GEXF a timeline.
+    """
     if file_format not in _WRITERS:
         raise BadInput(f"Cannot write graphs as {file_format!r}. Choose from: {', '.join(_WRITERS)}.")
     snapshot, paths = Snapshot(out), []
     stems = file_stems(snapshot.books["book_id"].to_pylist())
     for book in each_book(snapshot, book_ids, alluded=alluded):
-        for kind in kinds:
-            graph = _dressed(build_graph(book, kind, min_weight=min_weight))
-            paths.append(Path(folder, f"{stems[book.book_id]}.{kind}.{file_format}"))
-            with replacing(paths[-1]) as draft:
-                _WRITERS[file_format](graph, draft)
+        files = {
+            Path(folder, f"{stems[book.book_id]}.{kind}{part}.{file_format}"): write
+            for kind in kinds
+            for part, write in _files(book, kind, file_format, min_weight, cut)
+        }
+        for path in files:
+            check_replaceable(path)
+        for path, write in files.items():
+            with own_file(path), replacing(path) as draft:
+                write(draft)
+        paths += files
     if not paths:
         raise BadOutput(f"{out}: no book is finished. Annotate some with `booknlp-lite run`.")
     return paths
 
 
-def _dressed(graph: nx.Graph) -> nx.Graph:
-    """With labels, measures and a layout: neither program lays a graph out on opening it."""
-    graph.graph.clear()  # Gephi warns of a graph's own attributes, and the file's name says the same.
-    places = nx.spring_layout(graph, weight=None, seed=0, scale=100 * len(graph) ** 0.5)
-    for person, measures in node_measures(graph).to_dict("index").items():
-        node = graph.nodes[person]
+def _files(
+    book: BookTables, kind: str, file_format: str, min_weight: int, cut: Cut | None
+) -> Iterator[tuple[str, Callable[[Path], None]]]:
+    """What each file adds to its name, and what writes it."""
+
+    def write(network: Network, path: Path) -> None:
+        _WRITERS[file_format](_dressed(network), network, path)
+
+    if cut is None:
+        yield "", partial(write, build_network(book, kind, min_weight=min_weight))
+        return
+    parts = {p.number: build_network(p.tables, kind, min_weight=min_weight) for p in parts_of(book, cut)}
+    if file_format == "graphml":
+        yield from ((f".{unit_of(cut)}-{number}", partial(write, part)) for number, part in parts.items())
+    elif parts:
+        yield f".by-{unit_of(cut)}", partial(write_timeline, _dressed(_summed(list(parts.values()))), parts)
+
+
+def _summed(parts: Sequence[Network]) -> Network:
+    people, ties = pd.concat([part.people for part in parts]), pd.concat([part.ties for part in parts])
+    return replace(
+        parts[0],
+        people=people[~people.index.duplicated()].sort_index(),
+        ties=ties.groupby(["source", "target"], as_index=False)["weight"].sum(),
+    )
+
+
+def _dressed(network: Network) -> nx.Graph:
+    """Its nodes alone, with labels, measures and a layout: neither program lays a graph out on opening it."""
+    measures = node_measures(network)
+    places, nodes = _layout(network, measures["strength"]), replace(network, ties=network.ties[:0]).graph()
+    for person, own in measures.to_dict("index").items():
+        node = nodes.nodes[person]
         node["label"] = node["name"] = _NOT_XML.sub("", node["name"])
         x, y = (round(float(value), 1) for value in places[person])
-        node.update(measures, x=x, y=y, size=round(10 + 3 * measures["degree"] ** 0.5, 1))
-    return graph
+        node.update(own, x=x, y=y, size=round(10 + 3 * own["degree"] ** 0.5, 1))
+    return nodes
 
 
-def _write_graphml(graph: nx.Graph, path: Path) -> None:
-    # Gephi knows `label`, `weight`, `x`, `y` and `size` by their keys' ids. yEd draws only its own elements.
-    nx.write_graphml(graph, path, named_key_ids=True)
-    tree = etree.parse(path, etree.XMLParser(remove_blank_text=True))
-    # Gephi reports a key without `attr.type` as a severe fault.
-    key = {"id": "graphics", "for": "node", "yfiles.type": "nodegraphics", "attr.type": "string"}
-    tree.getroot().insert(0, etree.Element(f"{_GRAPHML}key", key))
-    for element in tree.iter(f"{_GRAPHML}node"):
-        node = graph.nodes[int(element.get("id"))]
-        data = etree.SubElement(element, f"{_GRAPHML}data", key="graphics")
-        shape = etree.SubElement(data, f"{{{_YED}}}ShapeNode")
-        box = {"x": node["x"], "y": node["y"], "width": 2 * node["size"], "height": 2 * node["size"]}
-        etree.SubElement(shape, f"{{{_YED}}}Geometry", {name: str(value) for name, value in box.items()})
-        etree.SubElement(shape, f"{{{_YED}}}NodeLabel").text = node["label"]
-        etree.SubElement(shape, f"{{{_YED}}}Shape", type="ellipse")
-    etree.cleanup_namespaces(tree, top_nsmap={"y": _YED})
-    tree.write(path, encoding="utf-8", xml_declaration=True, pretty_print=True)
-
-
-def _write_gexf(graph: nx.Graph, path: Path) -> None:
-    for node in graph.nodes.values():
-        node["viz"] = {
-            "position": {"x": node.pop("x"), "y": node.pop("y"), "z": 0.0},
-            "size": node.pop("size"),
-        }
-    nx.write_gexf(graph, path)
-
-
-_WRITERS: dict[str, Callable[[nx.Graph, Path], None]] = {"graphml": _write_graphml, "gexf": _write_gexf}
+def _layout(network: Network, strength: pd.Series) -> dict[int, Sequence[float]]:
+    """In a crowd, those with the weakest ties stand in a ring round the rest."""
+    chief, ties = strength.nlargest(_MOST_LAID_OUT).index.sort_values(), network.ties
+    among = ties[ties["source"].isin(chief) & ties["target"].isin(chief)]
+    graph = replace(network, people=network.people.loc[chief], ties=among).graph()
+    radius = 100 * len(strength) ** 0.5
+    ring = nx.circular_layout(strength.index.difference(chief).tolist(), scale=1.5 * radius)
+    return ring | nx.spring_layout(graph, weight=None, seed=0, scale=radius)

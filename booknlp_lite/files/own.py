@@ -15,6 +15,11 @@ from booknlp_lite.files.atomic import replacing
 DIGESTS = ".booknlp-lite"
 
 
+def digest_path(path: Path) -> Path:
+    """It has an ending of its own, so that a search for `*.csv` does not find it."""
+    return path.parent / DIGESTS / f"{path.name}.sha256"
+
+
 def check_replaceable(path: Path) -> None:
     try:
         is_free = not path.is_file() or not path.stat().st_size or _is_ours(path)
@@ -32,12 +37,12 @@ def own_file(path: Path) -> Iterator[None]:
     """For a block that writes `path`, which is under a name that the user chose."""
     check_replaceable(path)
     yield
-    with replacing(path.parent / DIGESTS / path.name) as draft:
+    with replacing(digest_path(path)) as draft:
         draft.write_bytes(_digest(path))
 
 
 def _is_ours(path: Path) -> bool:
-    if (mark := path.parent / DIGESTS / path.name).exists():
+    if (mark := digest_path(path)).exists():
         return mark.read_bytes() == _digest(path)
     # Release 0.1.0 left no digests, but its measures have their provenance beside them.
     provenance = json.loads(path.with_name(f"{path.name}.json").read_bytes())

@@ -5,7 +5,7 @@ from booknlp_lite.measures.checking import sample_attributions, save_sample, sco
 from booknlp_lite.measures.differentiation import measure_differentiation
 from booknlp_lite.measures.events import measure_events
 from booknlp_lite.measures.gender import measure_gender
-from booknlp_lite.measures.graphs import book_graph
+from booknlp_lite.measures.graphs import book_graph, book_graphs
 from booknlp_lite.measures.networks import measure_networks
 from booknlp_lite.measures.propagation import measure_propagation
 from booknlp_lite.measures.result import Result
@@ -18,6 +18,7 @@ __all__ = [
     "Scope",
     "Selection",
     "book_graph",
+    "book_graphs",
     "graph_measures",
     "list_columns",
     "measure_differentiation",

@@ -8,7 +8,7 @@ import pandas as pd
 from booknlp_lite.store import Snapshot
 
 _TOKENS_AT_ONCE = 1_000_000  # Opening a table costs more than reading a short book, so books share a read.
-_PLACES = ["token_id", "sentence_id", "paragraph_id"]
+_PLACES = ["token_id", "sentence_id", "paragraph_id", "chapter_id"]
 _PARSE = ["word", "lemma", "head", "relation"]
 _MENTIONS = ["start_token", "end_token", "head_token", "character_id", "quote_id"]
 _QUOTES = ["quote_id", "start_token", "end_token", "speaker_id", "addressee_ids"]

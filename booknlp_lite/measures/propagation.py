@@ -10,7 +10,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from booknlp_lite.measures.book_tables import BookTables, each_book
-from booknlp_lite.measures.graphs import build_graph
+from booknlp_lite.measures.graphs import build_network
 from booknlp_lite.measures.hearsay import Passing, find_passings
 from booknlp_lite.measures.methods import Recipe
 from booknlp_lite.measures.result import Result
@@ -100,7 +100,7 @@ def _count(book: BookTables, seed: int) -> tuple[dict[str, float], list[dict[str
     if not (passings := find_passings(book)):
         return sums, []
 
-    places = node_measures(build_graph(book), seed=seed)[STUDY_MEASURES].to_dict("index")
+    places = node_measures(build_network(book), seed=seed)[STUDY_MEASURES].to_dict("index")
     cases = []
     for passing, control in zip(passings, _controls(book, passings, seed), strict=True):
         person = passing.propagator_id

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from booknlp_lite.files.own import DIGESTS
+from booknlp_lite.files.own import DIGESTS, digest_path
 from booknlp_lite.readers.sheets.hathifile import is_hathifile
 from booknlp_lite.readers.volumes import DJVU_SUFFIXES
 
@@ -57,7 +57,7 @@ def why_not_a_book(entry: os.DirEntry[str], neighbours: Collection[str]) -> str 
     name = entry.name
     if any(marker in neighbours and name in (marker, *ours) for marker, ours in _OURS_BESIDE.items()):
         return OURS
-    if DIGESTS in neighbours and os.path.isfile(os.path.join(os.path.dirname(entry.path), DIGESTS, name)):
+    if DIGESTS in neighbours and os.path.isfile(digest_path(Path(entry.path))):
         return OURS
     if entry.is_dir():
         return "a hidden folder" if _HIDDEN_FOLDER.fullmatch(name) else None

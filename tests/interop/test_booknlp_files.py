@@ -205,8 +205,19 @@ def test_export_writes_what_process_does(process, write_out, story, story_file, 
     folder, out = process(), write_out("x", "y", path=str(story_file))
     command = ["export", "booknlp", str(out), "-o", str(tmp_path / "exported"), "--book", "x"]
     assert CliRunner().invoke(app, command).exit_code == 0
-    exported = {path.name: path.read_bytes() for path in (tmp_path / "exported").iterdir()}
+    exported = {path.name: path.read_bytes() for path in (tmp_path / "exported").glob("[!.]*")}
     assert exported == {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_export_replaces_its_own_files_but_not_an_edited_one(write_out, tmp_path):
+    out, folder = write_out("x", "y"), tmp_path / "exported"
+    assert export_booknlp(out, folder) == export_booknlp(out, folder) == 2
+    (folder / "y.quotes").write_text("corrected by hand")
+    (folder / "x.tokens").unlink()
+    with pytest.raises(BadOutput, match=r"y\.quotes: this file exists"):
+        export_booknlp(out, folder)
+    assert (folder / "y.quotes").read_text() == "corrected by hand"
+    assert not (folder / "x.tokens").exists()
 
 
 def test_text_free_tables_are_refused(tmp_path):

@@ -42,7 +42,7 @@ def test_a_cast_file_without_the_book_is_refused(tmp_path):
 def test_process_and_export_agree_and_their_files_can_be_measured(out, tmp_path):
     BookNLP("en", {"pipeline": ALL_STEPS, "model": "small"}).process(SAMPLE, tmp_path / "a", SAMPLE.stem)
     export_booknlp(out, tmp_path / "b")
-    processed, exported = ({p.name: p.read_bytes() for p in (tmp_path / f).iterdir()} for f in "ab")
+    processed, exported = ({p.name: p.read_bytes() for p in (tmp_path / f).glob("[!.]*")} for f in "ab")
     assert len(processed) == 6 and processed == exported
 
     assert import_booknlp(tmp_path / "a", tmp_path / "back").n_imported == 1

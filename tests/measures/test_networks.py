@@ -6,7 +6,7 @@ from lxml import etree
 from booknlp_lite import store
 from booknlp_lite.errors import BadInput, BadOutput
 from booknlp_lite.export.graphs import export_graphs
-from booknlp_lite.measures import book_graph, graph_measures, measure_networks, node_measures
+from booknlp_lite.measures import book_graph, book_graphs, graph_measures, measure_networks, node_measures
 
 STORY = (
     "Finn slept. Cora came in.",  # Only the sentence just before a conversation belongs to it.
@@ -83,6 +83,26 @@ def test_measures_agree_with_networkx_and_a_ring_is_slower_than_chance():
     assert found["random_clustering"] == pytest.approx(nx.density(graph), abs=0.02)
 
 
+@pytest.mark.parametrize(("n", "n_ties"), [(2, 1), (9, 8), (70, 75), (130, 200), (40, 500)])
+@pytest.mark.parametrize("is_directed", [False, True])
+def test_centralities_and_communities_agree_with_networkx(n, n_ties, is_directed):
+    graph = nx.gnm_random_graph(n, n_ties, seed=n, directed=is_directed)
+    graph.remove_nodes_from(list(nx.isolates(graph)))
+    nx.set_edge_attributes(graph, {(a, b): 1 + (a + b) % 4 for a, b in graph.edges}, "weight")
+    nodes, plain = node_measures(graph), nx.Graph(graph)
+    assert nodes.betweenness.to_dict() == pytest.approx(nx.betweenness_centrality(plain))
+    assert nodes.closeness.to_dict() == pytest.approx(nx.closeness_centrality(plain))
+    assert nodes.pagerank.to_dict() == pytest.approx(nx.pagerank(graph, tol=1e-12, max_iter=1000))
+    steps = [d for _, lengths in nx.shortest_path_length(plain) for d in lengths.values() if d]
+    found = graph_measures(graph, nodes)
+    assert found["path_length"] == pytest.approx(sum(steps) / len(steps))
+    if not is_directed:
+        ours = [set(members) for members in nodes.groupby("community").groups.values()]
+        assert found["modularity"] == pytest.approx(nx.community.modularity(plain, ours))
+        theirs = nx.community.modularity(plain, nx.community.louvain_communities(plain, seed=0))
+        assert found["modularity"] == pytest.approx(theirs, abs=0.015)
+
+
 def test_two_cliques_are_two_communities():
     graph = nx.barbell_graph(4, 0)
     nodes = node_measures(graph)
@@ -122,7 +142,7 @@ def test_an_exported_graph_reads_back_whatever_its_names(shelf, cli, tmp_path, f
     shelf.story("../uc2.ark:/13960/t1", *STORY, amend=rename)
     cli("export", file_format, shelf.out, "-o", tmp_path / "graphs")
     stem = "_.=uc2.ark+=13960=t1"
-    graphs = {path.name: read(path) for path in (tmp_path / "graphs").iterdir()}
+    graphs = {path.name: read(path) for path in (tmp_path / "graphs").glob("[!.]*")}
     assert len(graphs) == 4
     graph = graphs[f"{stem}.conversation.{file_format}"]
     assert graph.nodes["0"]["label"] == '<b>"Adé"</b> & ]]>'
@@ -135,3 +155,60 @@ def test_graphml_carries_labels_for_yed(out, tmp_path):
     (path,) = export_graphs(out, tmp_path, kinds=["conversation"], book_ids=["talk"])
     labels = etree.parse(path).iter("{http://www.yworks.com/xml/graphml}NodeLabel")
     assert [label.text for label in labels] == ["Ada", "Ben", "Cora"]
+
+
+def test_an_export_replaces_its_own_file_but_not_one_that_gephi_saved(out, tmp_path):
+    for _ in range(2):
+        first, second = export_graphs(out, tmp_path, "gexf", kinds=["address", "mentions"], book_ids=["talk"])
+    first.unlink()
+    second.write_text("<gexf>laid out by hand</gexf>")
+    with pytest.raises(BadOutput, match=r"talk\.mentions\.gexf: this file exists"):
+        export_graphs(out, tmp_path, "gexf", kinds=["address", "mentions"], book_ids=["talk"])
+    assert "by hand" in second.read_text() and not first.exists()
+
+
+@pytest.fixture
+def chaptered(shelf):
+    """One run of dialogue, across three chapters."""
+    talks = (["Ada", "Ben"], ["Ben", "Cora"], ["Ada", "Ben"])
+    shelf.story("b", *(p for pair in talks for p in ("CHAPTER.", *(f"“Yes,” said {who}." for who in pair))))
+    return shelf.out
+
+
+def test_a_part_has_only_the_ties_made_in_it(chaptered, cli, tmp_path):
+    expected = {0: {"AdaBen": 1}, 1: {"BenCora": 1}, 2: {"AdaBen": 1}}
+    for cut in ("chapter", 3):
+        assert {i: ties(graph) for i, graph in book_graphs(chaptered, "b", cut=cut).items()} == expected
+    assert ties(book_graphs(chaptered, "b", cut=1)[0]) == ties(book_graph(chaptered, "b"))
+    assert len(book_graphs(chaptered, "b", "address", cut=50)) == 50
+    cli("measure", "networks", chaptered, "--timeline", tmp_path / "t.csv")
+    rows = pd.read_csv(tmp_path / "t.csv")[["chapter_id", "start_token", "end_token", "n_ties"]]
+    assert rows.values.tolist() == [[0, 0, 16, 1], [1, 16, 32, 1], [2, 32, 48, 1]]
+    paths = export_graphs(chaptered, tmp_path, kinds=["conversation"], cut=2)
+    assert [path.name for path in paths] == [f"b.conversation.stretch-{i}.graphml" for i in (0, 1)]
+    assert [len(nx.read_graphml(path)) for path in paths] == [2, 3]  # The second opens with Cora.
+
+
+@pytest.mark.parametrize("cut", ["page", "0", -1, "2.5", 10**6])
+def test_a_cut_that_is_neither_chapters_nor_a_number_is_refused(chaptered, cut):
+    with pytest.raises(BadInput, match="Cannot cut"):
+        measure_networks(chaptered, cut=cut)
+
+
+def test_a_cut_gexf_has_spells_and_a_weight_that_changes(chaptered, cli, tmp_path):
+    cli("export", "gexf", chaptered, "-o", tmp_path, "--kind", "conversation", "--cut", "chapter")
+    path = tmp_path / "b.conversation.by-chapter.gexf"
+    graph = etree.parse(path).find("{*}graph")
+    assert (graph.get("mode"), graph.get("timeformat")) == ("dynamic", "double")
+    assert [etree.QName(child).localname for child in graph] == ["attributes"] * 2 + ["nodes", "edges"]
+    [weight] = graph.find("{*}attributes[@class='edge'][@mode='dynamic']")
+    assert weight.attrib == {"id": "weight", "title": "weight", "type": "double"}
+    read = nx.read_gexf(path)
+    assert read.nodes["2"]["spells"] == [(1, 1.99)]
+    assert read.nodes["0"]["spells"] == read["0"]["1"]["spells"] == [(0, 0.99), (2, 2.99)]
+    weights = graph.find("{*}edges/{*}edge[@source='0'][@target='1']/{*}attvalues")
+    assert [value.values() for value in weights] == [
+        ["weight", "1", "0.0", "0.99"],
+        ["weight", "1", "2.0", "2.99"],
+    ]
+    assert not read.has_edge("0", "2")

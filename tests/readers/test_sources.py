@@ -104,7 +104,7 @@ def test_a_folder_is_searched_whatever_its_name_and_whatever_we_wrote_there(writ
         "site/index.html",
     ]
     ours += ["site/pages/a/index.html", "a.book.html", "a.tokens", "a.speech.gexf", "a.conllu", "a.xmi"]
-    ours += ["brat/annotation.conf", "brat/a__1.txt", "brat/a__1.ann", "m.txt", ".booknlp-lite/m.txt"]
+    ours += ["brat/annotation.conf", "brat/a__1.txt", "brat/a__1.ann", "m.txt", ".booknlp-lite/m.txt.sha256"]
     for name in (*books, *ours):
         write(name, "She rowed.")
     write("x.csv.json", '{"features": 100}')

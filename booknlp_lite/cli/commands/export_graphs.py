@@ -21,6 +21,10 @@ def graphs(
     ] = None,
     book_ids: Annotated[list[str] | None, Option("--book", metavar="ID", help="Only this book.")] = None,
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
+    cut: Annotated[
+        str | None,
+        Option(metavar="chapter|N", help="Cut by chapter, or into N stretches. GEXF then has a timeline."),
+    ] = None,
     alluded: Alluded = False,
 ) -> None:
     from booknlp_lite.export.graphs import export_graphs
@@ -34,6 +38,7 @@ def graphs(
         kinds=kinds or KINDS,
         book_ids=book_ids or None,
         min_weight=min_weight,
+        cut=cut,
         alluded=alluded,
     )
     typer.echo(f"Wrote {len(paths):,} files to {folder}")

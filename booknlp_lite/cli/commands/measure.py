@@ -231,12 +231,21 @@ def networks(
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
     characters: Annotated[Path | None, _file("Each character's centralities and community.")] = None,
     degrees: Annotated[Path | None, _file("Each group's degree distribution.")] = None,
+    cut: Annotated[
+        str | None, Option(metavar="chapter|N", help="The parts in --timeline: chapters, or N stretches.")
+    ] = None,
+    timeline: Annotated[Path | None, _file("The network's measures in each part of each book.")] = None,
 ) -> None:
     """The size and shape of each book's character network."""
     from booknlp_lite.measures import measure_networks
 
-    measure = partial(measure_networks, shared.out, kind=kind, min_weight=min_weight, **shared.scope())
-    shared.run(measure, {"characters": characters, "degrees": degrees})
+    if cut and not timeline:
+        raise BadInput("--cut gives a row for each part of each book. Say where, with --timeline FILE.")
+    measure = partial(
+        measure_networks, shared.out, kind=kind, min_weight=min_weight,
+        cut=(cut or "chapter") if timeline else None, **shared.scope(),
+    )  # fmt: skip
+    shared.run(measure, {"characters": characters, "degrees": degrees, "timeline": timeline})
 
 
 @_measure_command

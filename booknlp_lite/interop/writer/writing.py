@@ -4,6 +4,8 @@ import codecs
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from itertools import product
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,6 +13,7 @@ import pyarrow as pa
 from booknlp_lite import store
 from booknlp_lite.errors import BadOutput
 from booknlp_lite.files.names import file_stems
+from booknlp_lite.files.own import check_replaceable, own_file
 from booknlp_lite.interop.writer.characters import book_entries
 from booknlp_lite.interop.writer.options import Options
 from booknlp_lite.interop.writer.page import page
@@ -29,11 +32,15 @@ def export_booknlp(out: str | Path, folder: str | Path, *, book_ids: Iterable[st
     books = snapshot.table("books", book_ids=book_ids, columns=["book_id", "path"]).to_pylist()
     if not snapshot.books:
         raise BadOutput(f"{out}: no book is finished. Annotate some with `booknlp-lite run`.")
+    for book, extension in product(books, [*_WRITTEN_BY, "book", "book.html"]):
+        check_replaceable(Path(folder, f"{stems[book['book_id']]}.{extension}"))
     for book in books:
         book_id = book["book_id"]
         tables = {name: snapshot.table(name, book_ids=[book_id]) for name in _TABLES}
         text = snapshot.document(book_id).text
-        write_files(tables, text, Path(folder), stems[book_id], Options(), source=book["path"])
+        write_files(
+            tables, text, Path(folder), stems[book_id], Options(), source=book["path"], spares_files=True
+        )
     return len(books)
 
 
@@ -45,8 +52,12 @@ def write_files(
     options: Options,
     *,
     source: str | Path | None = None,
+    spares_files: bool = False,
 ) -> None:
-    """`source` is the file that `text` was read from, which scripts will slice by the offsets."""
+    """`source` is the file that `text` was read from, which scripts will slice by the offsets.
+
+    Without `spares_files` it replaces whatever is there, as scripts written for BookNLP expect.
+    """
     view = make_view(tables, text, options, has_bom=_starts_with_bom(source))
     files: dict[str, Iterable[str]] = {
         kind: lines(kind, view) for kind, step in _WRITTEN_BY.items() if step in options.steps
@@ -57,7 +68,9 @@ def write_files(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for extension, pieces in files.items():
-            _write_whole(folder / f"{stem}.{extension}", pieces)
+            path = folder / f"{stem}.{extension}"
+            with own_file(path) if spares_files else nullcontext():
+                _write_whole(path, pieces)
     except OSError as error:
         raise BadOutput(
             f"{folder / stem}: cannot write BookNLP's files ({error.strerror}). Choose another folder or id."
