@@ -43,7 +43,7 @@ def export_graphs(
     """
     if file_format not in _WRITERS:
         raise BadInput(f"Cannot write graphs as {file_format!r}. Choose from: {', '.join(_WRITERS)}.")
-    snapshot, paths = Snapshot(out), []
+    snapshot, paths = Snapshot(out), list[Path]()
     stems = file_stems(snapshot.books["book_id"].to_pylist())
     for book in each_book(snapshot, book_ids, alluded=alluded):
         files = {
