@@ -89,11 +89,12 @@ def run(
     from rich.console import Console
 
     from booknlp_lite import collection
-    from booknlp_lite.collection.startup import set_up_arrow
+    from booknlp_lite.collection.startup import set_up_arrow, spare_pandas
     from booknlp_lite.collection.stopping import stopping_cleanly
     from booknlp_lite.nn.loading import model_folder
 
     set_up_arrow()
+    spare_pandas()
     # Titles, names and paths are the user's text, so nothing in them may be taken as markup.
     console, log = (Console(stderr=s, markup=False, emoji=False, highlight=False) for s in (False, True))
     if model == "best" and not scheduler:  # Now, or the download's progress bar would fight with ours.
