@@ -10,7 +10,7 @@ from booknlp_lite.book.text import Ints
 from booknlp_lite.files.atomic import replacing
 from booknlp_lite.nn.learning.examples import Pack, restored_vectors, stored_vectors, write_pack
 from booknlp_lite.nn.loading import load_predictor
-from booknlp_lite.nn.predictor import InParallel
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 from booknlp_lite.stages.tagging.network import chunks_of
 from training.corpora import pdnc

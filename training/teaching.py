@@ -12,9 +12,9 @@ from booknlp_lite.nn.learning.distil import link_layers, tag_layers
 from booknlp_lite.nn.learning.examples import OUTSIDER, UNKNOWN, Example, Pack, part_of, stored_vectors
 from booknlp_lite.nn.learning.scoring import vectors_of
 from booknlp_lite.nn.nodes import FORMS, PRON
+from booknlp_lite.nn.parallel import one_by_one
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.nn.predictor import Predictor, Tags
-from booknlp_lite.pipeline.pipeline import one_by_one
 from booknlp_lite.pipeline.plan import tagging_stages
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk

@@ -1,6 +1,6 @@
 """A tokenized book, as columns: two million words cost 60 MB, where an object per token costs 1 GB."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -37,14 +37,14 @@ class Tokens:
 
     def where(self, test: Callable[[str], object]) -> Bools:
         """Whether each token passes a test, which is run once for each distinct word."""
-        return np.array([bool(test(word)) for word in self.spellings], bool)[self.spelling_id]
+        return np.array([bool(test(word)) for word in self.spellings], bool).take(self.spelling_id)
 
     def among(self, lower_case_words: Container[str]) -> Bools:
-        return np.array([word in lower_case_words for word in self._lower_case], bool)[self.spelling_id]
+        return is_among(self._lower_case, lower_case_words, self.spelling_id)
 
     def bare_among(self, words: Container[str]) -> Bools:
         """As `among`, for the lists of `english.py`, which hold "Mr." as "mr"."""
-        return np.array([word in words for word in self._bare], bool)[self.spelling_id]
+        return is_among(self._bare, words, self.spelling_id)
 
     @cached_property
     def _bare(self) -> list[str]:
@@ -77,9 +77,16 @@ def is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
 
 
+def is_among(labels: Iterable[str], wanted: Container[str], ids: Ints) -> Bools:
+    """Whether each of `ids` is the index of a wanted label."""
+    return np.frombuffer(bytes(map(wanted.__contains__, labels)), bool).take(ids)
+
+
 def starts_run(ids: Ints) -> Bools:
     """True at the first of each run of equal ids."""
-    return np.diff(ids, prepend=ids[:1] - 1) != 0
+    starts = np.ones(len(ids), bool)
+    starts[1:] = ids[1:] != ids[:-1]
+    return starts
 
 
 def places_in_runs(ids: Ints) -> Ints:

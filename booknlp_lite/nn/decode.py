@@ -1,5 +1,7 @@
 """From scores to spans and trees, in NumPy, for both runtimes."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
@@ -21,15 +23,20 @@ def viterbi(emissions: Floats, lengths: Ints, transitions: Floats, first: Floats
     steps = np.where(allowed, transitions, FORBIDDEN).astype(np.float32)
     # Rows last, so that each step is a few long vector operations. Keeping the scores rather than
     # back-pointers saves an argmax over every pair of tags.
-    scores = np.ascontiguousarray(emissions.transpose(1, 2, 0), np.float32).copy()
+    scores = np.array(emissions[:, : lengths.max()].transpose(1, 2, 0), np.float32, order="C")
     scores[0] += np.where(is_inside, FORBIDDEN, first)[:, None]
-    for cell in range(1, int(lengths.max())):
-        scores[cell] += (scores[cell - 1][:, None] + steps[:, :, None]).max(0)
-    tags = np.zeros((n_cells + 1, n_rows), int)
-    for cell in range(int(lengths.max()) - 1, -1, -1):
-        onward = np.where(cell == lengths - 1, last[:, None], steps[:, tags[cell + 1]])
-        tags[cell] = (scores[cell] + onward).argmax(0) * (cell < lengths)
-    return tags[:-1].T
+    for_each_row = np.repeat(steps[:, :, None], n_rows, 2)
+    for before, here in pairwise(scores):
+        here += np.maximum.reduce(before[:, None] + for_each_row)
+    # Going back, padding has a tag of its own, and the step to that scores a row's end.
+    is_real = np.arange(n_cells)[:, None] < lengths
+    padding = np.where(is_real, -np.inf, np.inf).astype(np.float32)[: len(scores), :, None]
+    choices = np.concatenate([scores.transpose(0, 2, 1), padding], 2)
+    onward = np.pad(np.vstack([steps.T, last]), ((0, 0), (0, 1))).astype(np.float32)
+    tags = np.full((n_cells + 1, n_rows), n_tags)
+    for cell in reversed(range(len(scores))):
+        tags[cell] = (choices[cell] + onward.take(tags[cell + 1], 0)).argmax(1)
+    return (tags[:-1] * is_real).T
 
 
 def spans_of(tags: Ints) -> Ints:

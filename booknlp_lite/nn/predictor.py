@@ -1,8 +1,7 @@
 """A passage goes through the network, on either runtime, and comes out decoded."""
 
-from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +10,8 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn import decode
 from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.nodes import Nodes, nodes_of
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.nn.passage import ROW_TOKENS, Passage, PieceCutter, Rows, Windows, rows_of
-
-T = TypeVar("T")
-
-
-class InParallel(Protocol):
-    """Runs jobs on the pipeline's threads, a few ahead of need, and gives their results in order."""
-
-    def __call__(self, jobs: Iterable[Callable[[], T]], /) -> Iterator[T]: ...
 
 
 class Runtime(Protocol):

@@ -1,7 +1,6 @@
-from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +12,8 @@ from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.loading import load_predictor, model_folder
 from booknlp_lite.nn.model import model_identity
-from booknlp_lite.nn.predictor import Runtime, T
+from booknlp_lite.nn.parallel import on_threads
+from booknlp_lite.nn.predictor import Runtime
 from booknlp_lite.pipeline.plan import check_stages, default_stages
 from booknlp_lite.pipeline.tables import book_tables
 from booknlp_lite.pipeline.token_rows import TokenRows
@@ -67,10 +67,10 @@ class Pipeline:
         rows = TokenRows(document, segments or segment(document), self.predictor.config.labels)
         book = yield from self._read(rows, cast, on_progress)
         # The rankers' products are small. More threads slow them, and could change their rounding.
-        with self._blas.limit(limits=1):
+        with self._blas.limit(limits=1), on_threads(self._threads) as in_parallel:
             for stage in self.stages:
                 if isinstance(stage, BookStage):
-                    book = stage.run(book)
+                    book = stage.run(replace(book, in_parallel=in_parallel))
         tables = book_tables(document, book, rows.lemmas())
         tables["quotes"] = with_warnings(tables["quotes"], speech_warnings(rows.segments))
         yield from tables.items()
@@ -98,9 +98,8 @@ class Pipeline:
     ) -> Generator[tuple[str, pa.Table], None, Analysis]:
         """Run the chunk stages. Returns what the book stages start from."""
         segments, graphs, done_chars = rows.segments, [], 0
-        with ThreadPoolExecutor(self._threads) as pool:
+        with on_threads(self._threads) as in_parallel:
             chunks = chunks_of(segments)
-            in_parallel = partial(_in_parallel, pool, self._threads) if self._threads > 1 else one_by_one
             for stage in self.stages:
                 if isinstance(stage, ChunkStage):
                     chunks = stage.run(chunks, in_parallel)
@@ -117,18 +116,3 @@ class Pipeline:
         if on_progress:
             on_progress(len(rows.document.text) - done_chars)
         return Analysis.begin(Discourse(segments, rows.syntax, Graph.joined(graphs)), rows.event, cast)
-
-
-def one_by_one(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-    return (job() for job in jobs)
-
-
-def _in_parallel(pool: ThreadPoolExecutor, n_threads: int, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-    """`Executor.map` would start on the whole book at once, and hold every chunk's vectors."""
-    started: deque[Future[T]] = deque()
-    for job in jobs:
-        started.append(pool.submit(job))
-        if len(started) > n_threads:
-            yield started.popleft().result()
-    while started:
-        yield started.popleft().result()

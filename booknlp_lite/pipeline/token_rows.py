@@ -28,7 +28,7 @@ class TokenRows:
         self._spellings = pa.array(segments.tokens.spellings, pa.string())
         self._lemma_ids: dict[str, int] = {}
         self._lemma_id = np.zeros(n, np.int32)
-        self._by_tags: dict[tuple[int, ...], int] = {}
+        self._by_tags: dict[int, int] = {}
         self._n_flushed = self._n_added = 0
 
     def add(self, chunk: Chunk) -> None:
@@ -39,21 +39,21 @@ class TokenRows:
         syntax.head[here] = tags.head + chunk.start_token
         self._supersense[here], self.event[here] = tags.supersense, tags.event
         spelling_id = self.segments.tokens.spelling_id[here]
-        keys = map(tuple, np.column_stack([spelling_id, tags.upos, tags.xpos, tags.lemma[:, 0]]).tolist())
-        known = self._by_tags
-        self._lemma_id[here] = [
-            known.get(key) or self._lemma(key, tags.lemma[i]) for i, key in enumerate(keys)
-        ]
+        labels, known = self._labels, self._by_tags
+        sizes = len(self._spellings), len(labels.upos), len(labels.xpos), len(labels.lemma)
+        keys = np.ravel_multi_index((spelling_id, tags.upos, tags.xpos, tags.lemma[:, 0]), sizes).tolist()
+        for i, key in enumerate(keys):
+            if key not in known:
+                known[key] = self._lemma(spelling_id[i], tags.upos[i], tags.xpos[i], tags.lemma[i])
+        self._lemma_id[here] = list(map(known.__getitem__, keys))
         self._n_added = chunk.end_token
 
-    def _lemma(self, key: tuple[int, ...], scripts: Ints) -> int:
-        spelling_id, upos, xpos, _ = key
+    def _lemma(self, spelling_id: int, upos: int, xpos: int, scripts: Ints) -> int:
         form, labels = form_of(self.segments.tokens.spellings[spelling_id]), self._labels
         lemma = look_up(form.lower(), labels.upos[upos], labels.xpos[xpos]) or lemma_of(
             form, [labels.lemma[script] for script in scripts], common_words()
         )
-        self._by_tags[key] = self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
-        return self._by_tags[key]
+        return self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
 
     def lemmas(self) -> pa.DictionaryArray:
         """One for each token of the book."""

@@ -26,8 +26,9 @@ from booknlp_lite.nn.learning.distil import labelled_by
 from booknlp_lite.nn.learning.examples import LOGIT_STEPS, UNKNOWN, Example
 from booknlp_lite.nn.lemmas import script_of
 from booknlp_lite.nn.nodes import FORMS, PERSON, POINTER, SAME, Trait, head_of, nodes_of
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.nn.passage import Passage, form_of
-from booknlp_lite.nn.predictor import InParallel, Predictor, Tags
+from booknlp_lite.nn.predictor import Predictor, Tags
 from booknlp_lite.retrain.alignment import Aligned
 
 EXAMPLE_TOKENS = (

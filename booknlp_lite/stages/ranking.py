@@ -1,12 +1,14 @@
 """What the stages that ask a ranker share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from booknlp_lite.book.text import Bools, Floats, Ints
+from booknlp_lite.nn.parallel import one_by_one
 from booknlp_lite.stages.stage import BookStage
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.following import followed
@@ -15,8 +17,10 @@ from booknlp_lite.stages.state.ranker import Questions, Ranker
 _AT_ONCE = 2048  # Questions whose features are in memory together.
 
 
-def in_parts(rows: Ints) -> Iterator[Ints]:
-    return (rows[start : start + _AT_ONCE] for start in range(0, len(rows), _AT_ONCE))
+def asked_in_parts(book: Analysis, ask: Callable[[Ints], Questions], rows: Ints) -> Iterator[Questions]:
+    """`ask` may run on several threads at once."""
+    jobs = [partial(ask, rows[start : start + _AT_ONCE]) for start in range(0, len(rows), _AT_ONCE)]
+    return (book.in_parallel if len(jobs) > 1 else one_by_one)(jobs)
 
 
 @dataclass(frozen=True)

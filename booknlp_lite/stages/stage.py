@@ -7,8 +7,9 @@ from enum import Enum
 from typing import TYPE_CHECKING, ClassVar
 
 from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.nn.passage import Passage
-from booknlp_lite.nn.predictor import InParallel, Tags
+from booknlp_lite.nn.predictor import Tags
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.state.graph import Graph
 

@@ -2,6 +2,7 @@ import json
 import shutil
 from collections import defaultdict
 from dataclasses import replace
+from threading import get_ident
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,10 @@ from booknlp_lite.errors import BadInput, BadModel
 from booknlp_lite.nn.loading import model_folder
 from booknlp_lite.nn.model import MANIFEST, WEIGHTS
 from booknlp_lite.readers import SAMPLE
+from booknlp_lite.stages import ranking
+from booknlp_lite.stages.resolve.evidence import Evidence
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer
+from booknlp_lite.stages.state import paths
 from booknlp_lite.stages.tagging.network import Encode, Link
 from scripts.write_table_reference import PAGE, table_reference
 
@@ -38,6 +42,19 @@ def test_threads_do_not_change_the_tables_and_progress_adds_up(tables):
     done = []
     assert tables_of(Pipeline(threads=3, device="cpu"), LONG, on_progress=done.append) == tables
     assert sum(done) == len(LONG)
+
+
+def test_questions_asked_on_several_threads_get_the_same_answers(pipeline, monkeypatch):
+    monkeypatch.setattr(ranking, "_AT_ONCE", 32)
+    threads, gather = set(), Evidence.gather
+    monkeypatch.setattr(Evidence, "gather", lambda *given: threads.add(get_ident()) or gather(*given))
+    assert tables_of(Pipeline(threads=3), STORY) == tables_of(pipeline, STORY)
+    assert threads - {get_ident()}
+
+
+def test_paths_followed_in_parts_end_where_they_do_whole(pipeline, tables, monkeypatch):
+    monkeypatch.setattr(paths, "_AT_ONCE", 50)
+    assert tables_of(pipeline, LONG) == tables
 
 
 @pytest.mark.parametrize(

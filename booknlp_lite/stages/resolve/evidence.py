@@ -34,17 +34,22 @@ class Occurrences:
     def gaps(self, rows: Ints, candidates: Ints) -> dict[str, Floats]:
         """The log of the nodes back to each candidate's last occurrence, and on to its next."""
         at = pair_keys(candidates, rows[:, None])
-        last = np.searchsorted(self._keys, at) - 1
+        last = self._places(at, 0)[0] - 1
         following = last + 1 + (self._keys[last + 1] == at)
         gaps = {"gap_before": at - self._keys[last], "gap_after": self._keys[following] - at}
         return {name: np.log(np.minimum(gap, 3000, dtype=np.float32)) for name, gap in gaps.items()}
 
     def count(self, rows: Ints, candidates: Ints, before: int, after: int) -> Floats:
-        at = pair_keys(candidates, rows[:, None])
-        return np.log1p(
-            np.searchsorted(self._keys, at + after) - np.searchsorted(self._keys, at - before),
-            dtype=np.float32,
-        )
+        first, end = self._places(pair_keys(candidates, rows[:, None]), -before, after)
+        return np.log1p(end - first, dtype=np.float32)
+
+    def _places(self, at: Ints, *offsets: int) -> list[Ints]:
+        """Where keys would stand, for each offset. Searching for them in order is five times as quick."""
+        order = at.argsort(None)
+        in_order, places = at.take(order), np.empty((len(offsets), at.size), np.intp)
+        for own, offset in zip(places, offsets, strict=True):
+            own[order] = self._keys.searchsorted(in_order + offset)
+        return list(places.reshape(len(offsets), *at.shape))
 
     def last_node(self, rows: Ints, characters: Ints) -> Ints:
         """The nearest occurrence before each row, else the first after it, else -1."""

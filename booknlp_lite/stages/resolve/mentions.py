@@ -7,7 +7,7 @@ import numpy as np
 from booknlp_lite.book.english import NO_KIN, word_set
 from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import PROP
-from booknlp_lite.stages.ranking import RankingStage, in_parts
+from booknlp_lite.stages.ranking import RankingStage, asked_in_parts
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
 from booknlp_lite.stages.resolve.kinship import CONVERSE, Families
 from booknlp_lite.stages.resolve.namesakes import Styles, namesakes_in
@@ -34,8 +34,8 @@ class RankMentions(RankingStage):
 
     def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
         mentions = _Mentions(book)
-        for rows in in_parts(np.flatnonzero(mentions.is_asked if only is None else mentions.is_asked & only)):
-            yield mentions.questions(rows)
+        rows = np.flatnonzero(mentions.is_asked if only is None else mentions.is_asked & only)
+        yield from asked_in_parts(book, mentions.questions, rows)
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         """A name means one of those who bear it."""

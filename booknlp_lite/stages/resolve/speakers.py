@@ -9,7 +9,7 @@ import numpy as np
 from booknlp_lite.book.english import SPEECH_VERBS
 from booknlp_lite.book.text import Bools, Floats, Ints, run_ids
 from booknlp_lite.nn.decode import sigmoid
-from booknlp_lite.stages.ranking import RankingStage, in_parts
+from booknlp_lite.stages.ranking import RankingStage, asked_in_parts
 from booknlp_lite.stages.resolve.evidence import Evidence, Occurrences
 from booknlp_lite.stages.resolve.habits import Habits
 from booknlp_lite.stages.segment.tales import is_unclosed
@@ -167,7 +167,7 @@ class RankSpeakers(RankingStage):
     def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
         quotes = book.discourse.quotes
         if len(quotes := quotes if only is None else quotes[only[quotes]]):
-            yield from map(Conversation(book).questions, in_parts(quotes))
+            yield from asked_in_parts(book, Conversation(book).questions, quotes)
 
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         book = super().record(book, rows, candidates, probabilities)

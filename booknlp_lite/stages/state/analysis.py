@@ -8,6 +8,7 @@ import numpy as np
 
 from booknlp_lite.book.cast import BookCast, Character
 from booknlp_lite.book.text import Bools, Floats, Ints, starts_run
+from booknlp_lite.nn.parallel import InParallel, one_by_one
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
 from booknlp_lite.stages.state.names import Names
@@ -40,6 +41,7 @@ class Analysis:
     tellers: Beliefs  # A row for each paragraph of a tale in quotation marks.
     entity: Ints  # Coreference chains, numbered in any way.
     roles: Roles = field(default_factory=lambda: Roles(*np.zeros((3, 0), int)))
+    in_parallel: InParallel = one_by_one  # The pipeline's threads.
 
     @staticmethod
     def begin(discourse: Discourse, event: Floats, given_cast: BookCast | None) -> "Analysis":

@@ -24,20 +24,21 @@ class Beliefs:
     @staticmethod
     def summed(n: int, rows: Ints, characters: Ints, weights: Floats, width: int = WIDTH) -> "Beliefs":
         """Add up votes, given as three arrays of one shape. A row or character of -1 is no vote."""
-        real = (rows >= 0) & (characters >= 0) & (weights > 0)
-        rows, characters, keys = rows[real], characters[real], pair_keys(rows[real], characters[real])
-        order, beliefs = np.argsort(keys, kind="stable"), Beliefs.none(n, width)
-        if not len(order):
+        beliefs = Beliefs.none(n, width)
+        real = ((rows >= 0) & (characters >= 0) & (weights > 0)).ravel().nonzero()[0]
+        if not len(real):
             return beliefs
-        firsts = np.flatnonzero(starts_run(keys[order]))
-        totals = np.add.reduceat(weights[real][order], firsts, dtype=np.float32)
-        row, character = rows[order[firsts]], characters[order[firsts]]
+        keys = pair_keys(rows.take(real), characters.take(real))
+        order = keys.argsort(kind="stable")
+        firsts, real = starts_run(keys[order]).nonzero()[0], real[order]
+        totals = np.add.reduceat(weights.take(real), firsts, dtype=np.float32)
+        row, character = rows.take(real[firsts]), characters.take(real[firsts])
         # Positive floats sort as their bits do, and one key sorts far faster than two.
-        order = np.argsort(pair_keys(row, -totals.view(np.int32)), kind="stable")
+        order = pair_keys(row, -totals.view(np.int32)).argsort(kind="stable")
         rank = places_in_runs(row)
-        kept = rank < width
-        beliefs.character[row[kept], rank[kept]] = character[order[kept]]
-        beliefs.weight[row[kept], rank[kept]] = totals[order[kept]]
+        kept = (rank < width).nonzero()[0]
+        cells, order = row[kept].astype(np.intp) * width + rank[kept], order[kept]
+        beliefs.character.ravel()[cells], beliefs.weight.ravel()[cells] = character[order], totals[order]
         return beliefs
 
     @property
@@ -50,11 +51,10 @@ class Beliefs:
 
     def of(self, rows: Ints, candidates: Ints) -> Floats:
         """(n_rows, n_candidates): each row's belief in each of its candidates."""
-        character, weight = self.character[rows], self.weight[rows]
-        total = (candidates == character[:, :1]) * weight[:, :1]
-        for rank in range(1, WIDTH):
-            total += (candidates == character[:, rank, None]) * weight[:, rank, None]
-        return total
+        # With the rows last, each step is one long vector operation.
+        character = self.character.take(rows, 0).T[:WIDTH, None].copy()
+        weight = self.weight.take(rows, 0).T[:WIDTH, None].copy()
+        return ((candidates.T.copy() == character) * weight).sum(0).T
 
     def pooled(self, rows: Ints, groups: Ints, n_groups: int, weights: Floats | float = 1.0) -> "Beliefs":
         """For each group, the sum of its rows' beliefs."""

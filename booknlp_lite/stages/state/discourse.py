@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from booknlp_lite.book.english import KIN, NO_KIN, PRONOUNS, SPEECH_VERBS, bare
-from booknlp_lite.book.text import Bools, Ints, Tokens, covering, run_ids, starts_run
+from booknlp_lite.book.text import Bools, Ints, Tokens, covering, is_among, run_ids, starts_run
 from booknlp_lite.nn.nodes import PERSON, QUOTE
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.segment.tales import is_left_open
 from booknlp_lite.stages.state.graph import Graph
+from booknlp_lite.stages.state.pairs import pair_keys
 from booknlp_lite.stages.state.syntax import Syntax
 
 PERSONS = ("", "i", "you", "he", "she", "we", "they")
@@ -57,7 +58,7 @@ class Discourse:
 
     def is_pronoun(self, *persons: str) -> Bools:
         """Whether a node is any case of these pronouns: "my" is a case of "i". With none given, of any."""
-        return np.isin(PERSONS, persons or PERSONS[1:])[self._person]
+        return is_among(PERSONS, persons or PERSONS[1:], self._person)
 
     @cached_property
     def is_plural(self) -> Bools:
@@ -265,9 +266,8 @@ class Discourse:
         graph, quotes = self.graph, self.quotes
         quote = self.quote_at(np.arange(len(self.tokens)))
         quote[graph.start_token[quotes]] = quote[graph.end_token[quotes] - 1] = -1  # The marks.
-        pairs = np.unique(
-            self.turn[quotes[quote[quote >= 0]]].astype(np.int64) << 32 | self.word_id[quote >= 0]
-        )
+        pairs = np.sort(pair_keys(self.turn[quotes[quote[quote >= 0]]], self.word_id[quote >= 0]))
+        pairs = pairs[starts_run(pairs)]
         turn, word = pairs >> 32, pairs & 0xFFFFFFFF
         is_common = np.bincount(word) >= 4
         return turn[is_common[word]], (np.cumsum(is_common) - 1)[word[is_common[word]]]

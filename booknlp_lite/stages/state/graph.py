@@ -126,4 +126,4 @@ def graph_of(links: Links, spans: Ints, first_new: int) -> Graph:
 
 
 def probability_of(steps: Ints) -> Floats:
-    return np.maximum(steps.astype(np.float32) - 1, 0) / 254
+    return (steps - (steps > 0)) / np.float32(254)

@@ -1,16 +1,14 @@
 """Where the linker's pointers lead, summed over all paths, so that one wrong link need not spoil a chain."""
 
-from typing import Any
-
 import numpy as np
 
 from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.nodes import QUOTE
 from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
-from booknlp_lite.stages.state.pairs import Votes
 
 _N_ENDS, _MOST_ROUNDS = 6, 12
+_AT_ONCE = 4096  # Nodes. Each has 30 votes, which for a whole book would be its largest arrays.
 _FAINT = 0.003  # A path weaker than this is not followed.
 _OTHER_SEX = 0.01  # What is left of a path from "she" to a man.
 
@@ -62,22 +60,34 @@ def _carried(
     fits = np.ones((3, first_node + 1), np.float32)
     if is_she is not None:
         fits[1:, :-1] = np.clip([is_she[:first_node], 1 - is_she[:first_node]], _OTHER_SEX, 1)
-    rows, (row, place) = nodes, np.nonzero(weights > _FAINT)
-    source, weight = sources[row, place], weights[row, place]
-    settled: Votes = row[:0], row[:0], weight[:0]
-    for _ in range(_MOST_ROUNDS):
-        found, amount = ends[source], shares[source] * weight[:, None]
-        step, place = np.nonzero(amount > _FAINT)
-        at, found, amount = row[step], found[step, place], amount[step, place]
-        fitted = amount * fits[sex[rows[at]], found.clip(max=first_node)]
+
+    def doubled(rows: Ints, sources: Ints, weights: Floats) -> Beliefs:
+        row, place = np.nonzero(weights > _FAINT)
+        source = sources[row, place]
+        amount = shares.take(source, 0) * weights[row, place, None]
+        step = np.flatnonzero(amount > _FAINT)
+        at, found, amount = row[step // _N_ENDS], ends.take(source, 0).take(step), amount.take(step)
+        fitted = amount * fits[sex[rows][at], np.minimum(found, first_node)]
         before, after = (np.bincount(at, part, len(rows)) for part in (amount, fitted))
-        votes = at, found, fitted * (before / (0.97 * after + 0.03 * before + 1e-9))[at]
-        together: list[Any] = [np.append(*parts) for parts in zip(settled, votes, strict=True)]
-        held = Beliefs.summed(len(rows), together[0], together[1], together[2], _N_ENDS)
-        ends[rows], shares[rows] = held.character[:-1], held.weight[:-1]
+        fitted = fitted * (before / (0.97 * after + 0.03 * before + 1e-9))[at]
+        own = ends.take(rows, 0)
+        settled = np.flatnonzero((own >= 0) & (own < first_node))
+        return Beliefs.summed(
+            len(rows),
+            np.concatenate([settled // _N_ENDS, at]),
+            np.concatenate([own.take(settled), found]),
+            np.concatenate([shares.take(rows, 0).take(settled), fitted]),
+            _N_ENDS,
+        )
+
+    rows = nodes
+    for _ in range(_MOST_ROUNDS):
+        parts = [slice(start, start + _AT_ONCE) for start in range(0, len(rows), _AT_ONCE)]
+        held = [doubled(rows[part], sources[part], weights[part]) for part in parts]
+        for part, beliefs in zip(parts, held, strict=True):
+            ends[rows[part]], shares[rows[part]] = beliefs.character[:-1], beliefs.weight[:-1]
         if not len(rows := rows[(ends[rows] >= first_node).any(1)]):
             break
-        own, is_open = ends[rows], ends[rows] >= first_node
-        row, source, weight = np.nonzero(is_open)[0], own[is_open] - first_node, shares[rows][is_open]
-        settled = np.nonzero(~is_open)[0], own[~is_open], shares[rows][~is_open]
+        sources = ends[rows] - first_node
+        weights = shares[rows] * (sources >= 0)
     return known.with_rows(nodes, ends[nodes], shares[nodes] * (ends[nodes] < first_node))

@@ -15,6 +15,7 @@ from booknlp_lite.book.text import Floats, Ints
 from booknlp_lite.nn.decode import softmax
 
 SHIPPED_RANKERS = Path(__file__).parents[1] / "rankers"
+_CANDIDATES_AT_ONCE = 1536  # Their hidden layers fit in a processor's cache.
 Features = dict[str, Any]  # Each is (n, n_candidates), or (n,) if it is the same for all candidates.
 
 
@@ -65,7 +66,12 @@ class Ranker:
 
     def logits(self, questions: Questions) -> Floats:
         features, is_real = questions.stacked(self.features), questions.candidates >= 0
-        return np.mean([rank(weights, features, is_real) for weights in self.members], 0, np.float32)
+        step = max(1, _CANDIDATES_AT_ONCE // is_real.shape[1])
+        logits = np.zeros((len(is_real), is_real.shape[1] + 1))
+        for start in range(0, len(is_real), step):
+            part = slice(start, start + step)
+            logits[part] = sum(rank(weights, features[part], is_real[part]) for weights in self.members)
+        return (logits / len(self.members)).astype(np.float32)
 
     def choice(self, questions: Questions) -> Floats:
         """The probability of each candidate, where at most one is right."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from booknlp_lite.book.text import Bools, Ints
+from booknlp_lite.book.text import Bools, Ints, is_among
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.predictor import Tags
 
@@ -23,13 +23,13 @@ class Syntax:
         return Syntax(labels=labels, upos=tags.upos, xpos=tags.xpos, head=tags.head, relation=tags.relation)
 
     def has_upos(self, *names: str) -> Bools:
-        return np.isin(self.labels.upos, names)[self.upos]
+        return is_among(self.labels.upos, names, self.upos)
 
     def has_xpos(self, *names: str) -> Bools:
-        return np.isin(self.labels.xpos, names)[self.xpos]
+        return is_among(self.labels.xpos, names, self.xpos)
 
     def has_relation(self, *names: str) -> Bools:
-        return np.isin(self.labels.relation, names)[self.relation]
+        return is_among(self.labels.relation, names, self.relation)
 
     def has_child(self, is_wanted: Bools) -> Bools:
         found = np.zeros(len(self.head), bool)

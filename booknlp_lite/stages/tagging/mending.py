@@ -15,7 +15,7 @@ from booknlp_lite.book.headings import DIVISIONS
 from booknlp_lite.book.text import Bools, Ints, covering, runs
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.nodes import PERSON, head_of
-from booknlp_lite.nn.predictor import InParallel
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 from booknlp_lite.stages.tagging.phrases import well_nested

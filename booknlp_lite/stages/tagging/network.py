@@ -9,8 +9,9 @@ import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints, starts_run
 from booknlp_lite.nn.nodes import QUOTE
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.nn.passage import Passage
-from booknlp_lite.nn.predictor import InParallel, Predictor
+from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 from booknlp_lite.stages.state.graph import graph_of

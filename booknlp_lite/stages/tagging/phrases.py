@@ -12,7 +12,7 @@ import numpy as np
 from booknlp_lite.book.english import word_set
 from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.config import Labels
-from booknlp_lite.nn.predictor import InParallel
+from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.stages.stage import Chunk, ChunkStage, Layer
 from booknlp_lite.stages.state.syntax import Syntax
 
