@@ -36,7 +36,7 @@ def measure_events(out: str | Path, *, n_bins: int = 0, **scope: Unpack[ScopeOpt
     """
     if not 0 <= n_bins <= _MAX_BINS:
         raise BadInput(f"Narrative time can have up to {_MAX_BINS} bins, not {n_bins}.")
-    selection = Selection(out, **scope)
+    selection = Selection(out, tables=("events", "mentions") if n_bins else (), **scope)
     counts = selection.books[["n_tokens", "n_events"]].astype(int)
     per_work = _density(selection.by_work(counts))
     if n_eventless := int(per_work["event_distance"].isna().sum()):

@@ -45,7 +45,7 @@ def measure_gender(
     `_with_narrator`. With `n_words`, `details["words"]` lists that many lemmas that mark women, and men,
     in each role. `scope` takes the fields of `Scope`.
     """
-    selection = Selection(out, **scope)
+    selection = Selection(out, tables=("characters", "attributes") if n_words else ("characters",), **scope)
     selection.leave_out_alluded()
     also = f"n_mentions >= {min_mentions:d}" + ("" if ungendered else " AND gender IN ('she', 'he')")
     counted, with_narrator = (

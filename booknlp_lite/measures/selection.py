@@ -1,6 +1,6 @@
 """Which books a measure counts, how they are grouped, and what is resampled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -18,6 +18,7 @@ from booknlp_lite.measures.methods import Recipe, counted, write_methods
 from booknlp_lite.measures.result import Result
 from booknlp_lite.measures.sql import quoting_hint
 from booknlp_lite.store import Snapshot
+from booknlp_lite.store.schema import PART_TABLES
 
 _NULLABLE = {pa.int32(): pd.Int64Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 _ABOUT = ["book_id", "work_id", "title", "author", "year", "author_gender"]
@@ -83,14 +84,24 @@ class Selection:
     works:  a row per work in a group, with `group` (its row in `groups`), `year`, and numbers for its
             `author`, the `unit` that is resampled, and the `source` that no finding may rest on alone:
             its author, or itself in a group by one author, or -1 in a group of one work
-    sql:    the tables, and `chosen` (book_id, i_book, i_work, i_group, i_source), from the frames above
+    sql:    the `tables`, any that `where` names, and `chosen` (book_id, i_book, i_work, i_group, i_source),
+            from the frames above
     origins: what provenance should say of the books
     """
 
-    def __init__(self, out: str | Path, *, of_speech: bool = False, **options: Unpack[ScopeOptions]) -> None:
+    def __init__(
+        self,
+        out: str | Path,
+        *,
+        of_speech: bool = False,
+        tables: Container[str] = PART_TABLES,
+        **options: Unpack[ScopeOptions],
+    ) -> None:
         self.scope = scope = Scope(**options)
         self.snapshot = Snapshot(out)
-        self.sql = self.snapshot.connect()
+        self.sql = self.snapshot.connect(
+            [t for t in PART_TABLES if t in tables or t in (scope.where or "").lower()]
+        )
         self.notes: list[str] = []
         self._omissions: list[str] = []  # The notes that belong in a paragraph of methods.
         books = self._filtered()

@@ -68,10 +68,10 @@ def parts_in(layout: Layout, folder: str) -> set[str]:
     return {found[1] for name in layout.names_in(folder) if (found := _PART_FILE.fullmatch(name))}
 
 
-def is_whole(layout: Layout, part: str, version: int) -> bool:
-    """Whether all its files are there, and none is cut short."""
+def is_whole(layout: Layout, part: str, version: int, tables: Iterable[str] | None = None) -> bool:
+    """Whether all its files, or those of these tables, are there, and none is cut short."""
     try:
-        for name in layout.part_tables:
+        for name in layout.part_tables if tables is None else tables:
             if has(version, name):
                 with open(f"{layout.root}/{name}/{part}.parquet", "rb", buffering=0) as file:
                     file.seek(max(os.fstat(file.fileno()).st_size - 4, 4))

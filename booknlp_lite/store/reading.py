@@ -4,7 +4,7 @@ import glob
 import os
 import secrets
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from booknlp_lite.book.document import Document, Span
 from booknlp_lite.errors import BadOutput
-from booknlp_lite.store import catalogue, ledger, recovery
+from booknlp_lite.store import bundles, catalogue, ledger, recovery
 from booknlp_lite.store.formats import FORMAT_VERSION, filled, has
 from booknlp_lite.store.layout import Layout
 from booknlp_lite.store.parquet import read_columns, read_groups
@@ -100,12 +100,14 @@ class Snapshot:
                 "earlier release wrote them. Annotate them again with `booknlp-lite run`."
             )
 
-    def connect(self) -> "DuckDBPyConnection":
+    def connect(self, tables: Container[str] = PART_TABLES) -> "DuckDBPyConnection":
+        """With `books`, `failures` and these tables. Each costs a look at every one of its files."""
         import duckdb
 
+        wanted = [name for name in self._layout.part_tables if name in tables]
         for part in ledger.parts(self._ledger):  # DuckDB would fail later, with no word of a remedy.
-            if not is_whole(self._layout, part.name, part.version):
-                for name in filter(part.has, self._layout.part_tables):
+            if not is_whole(self._layout, part.name, part.version, wanted):
+                for name in filter(part.has, wanted):
                     read_columns(self._layout.part_file(name, part.name))
         spills = os.path.join(_spill_folder().name, secrets.token_hex(8))
         connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spills})
@@ -114,7 +116,7 @@ class Snapshot:
             v: ledger.parts(self._ledger.filter(pc.equal(self._ledger["format_version"], v)))
             for v in self._versions
         }
-        for name in self._layout.part_tables:
+        for name in wanted:
             empty = self._schema(name).empty_table()
             types = dict(zip(empty.column_names, connection.from_arrow(empty).types, strict=True))
             selects = []
@@ -132,10 +134,11 @@ class Snapshot:
         return connection
 
     def _select(self, name: str, columns: str, parts: Sequence[ledger.Part]) -> str:
-        folder = glob.escape((self.out / name).as_posix())
+        folder = glob.escape(self.out.as_posix())
 
         def scan(parts: Iterable[ledger.Part]) -> str:
-            files = _literals(f"{folder}/{part.name}.parquet" for part in parts)
+            paths = bundles.table_files(self._layout, name, (part.name for part in parts))
+            files = _literals(f"{folder}/{path}" for path in paths)
             return f"SELECT {columns} FROM read_parquet([{files}], hive_partitioning = false)"
 
         scans = [f"{scan([p])} WHERE book_id IN ({_literals(p.book_ids)})" for p in parts if p.is_stale]

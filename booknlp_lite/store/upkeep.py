@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from booknlp_lite.errors import BadInput, BookNLPError
 from booknlp_lite.store import (
+    bundles,
     catalogue,
     displaced,
     ledger,
@@ -156,6 +157,7 @@ def _settle(
         if len(group) > 1 or group[0].is_stale:
             rewriting.merge(layout, group)
             _discard(layout, (part.name for part in group), doubtful)
+    bundles.update(layout, len(books))
     return books
 
 

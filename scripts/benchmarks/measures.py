@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 from booknlp_lite import __version__, store
 from booknlp_lite.book.schema import CHARACTERS
 from booknlp_lite.store import ledger
+from booknlp_lite.store.formats import filled
 from booknlp_lite.store.schema import PART_TABLES
 from booknlp_lite.store.upkeep import PART_BOOKS
 from scripts.benchmarks.report import write_collection
@@ -95,8 +96,9 @@ def _casts(numbers: range, rng: np.random.Generator) -> pa.Table:
         "gender": rng.choice(["she", "he", "unknown"], n, p=[0.3, 0.6, 0.1]),
         "is_narrator": (rank == 0) & (rng.random(n) < 0.2),
         "is_named": rng.random(n) < 0.8,
+        "is_alluded": rng.random(n) < 0.1,
     }
-    return pa.table(columns, schema=CHARACTERS.arrow_schema())
+    return filled(pa.table(columns), CHARACTERS.arrow_schema())
 
 
 def _command(words: str, out: Path) -> list[str]:

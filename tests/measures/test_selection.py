@@ -155,3 +155,8 @@ def test_bad_output_names_are_refused_before_the_work(out, cli, tmp_path):
         cli("measure", "gender", "nowhere", "-o", tmp_path / "g.xls")
     with pytest.raises(BadInput, match="same name"):
         cli("measure", "gender", out, "-o", tmp_path / "g.csv", "--words", tmp_path / "g.csv")
+
+
+def test_a_filter_may_read_a_table_that_the_measure_does_not(out):
+    hers = "book_id IN (SELECT book_id FROM Characters WHERE n_agent = 5)"
+    assert measure_events(out, where=hers).books["book_id"].tolist() == ["undated"]
