@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from booknlp_lite.nn.learning.examples import Example, Pack, short_parts, write_pack
 from booknlp_lite.nn.learning.loop import Schedule
@@ -15,7 +15,7 @@ from booknlp_lite.nn.weights import dequantize
 from training.corpora import pdnc
 from training.encoding import encode_novel, encode_pack
 from training.folds import only_linker, without_fold
-from training.steps import Mix, on_each_core, predictor_of, report, start, train
+from training.steps import Mix, on_each_core, predictor_of, report, save_part, start, train
 from training.teaching import Dialogue, Teacher
 
 GOLD = ("ud", "litbank", "semcor")
@@ -55,7 +55,7 @@ def train_tagger(work: Path) -> None:
     network.requires_grad_(False).tagger.requires_grad_()
     mix: Mix = [(rows_of(name), n) for name, n in TAGGER_ROWS.items()]
     train(work / "tagger.checkpoint", network, tokenizer, mix, TAGGER)
-    _save_part(network, "tagger.", path)
+    save_part(network, "tagger.", path)
     report(work / "encoded", network, tokenizer)
 
 
@@ -82,7 +82,7 @@ def train_linker(data: Path, work: Path, member: int) -> None:
     alone.requires_grad_(False).linker.requires_grad_()
     mix: Mix = [(Dialogue(work, novels), 1), (excerpts, _LITBANK_PASSAGES)]
     train(work / f"linker-{member}.checkpoint", alone, tokenizer, mix, LINKER)
-    _save_part(network, f"linker.members.{member}.", path)
+    save_part(network, f"linker.members.{member}.", path)
     report(work / "encoded", alone, tokenizer)
 
 
@@ -95,7 +95,3 @@ def trained_so_far(work: Path) -> tuple[Network, str]:
 
 def _novels(data: Path) -> list[Path]:
     return pdnc.folders(data, "dev") + pdnc.folders(data, "train")
-
-
-def _save_part(network: Network, prefix: str, path: Path) -> None:
-    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(prefix)}))

@@ -4,7 +4,7 @@ LitBank has only openings, and PDNC only speech. These have the narration in whi
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +15,11 @@ from booknlp_lite.nn.loading import load_predictor
 from booknlp_lite.nn.nodes import GENDERS, PERSON
 from booknlp_lite.nn.passage import Passage
 from booknlp_lite.stages.segment.chunks import Segments, segment
-from training.books import matching_rows
 from training.corpora import labelled, litbank, pdnc
 from training.corpora.gold import one_hot
 from training.encoding import encode_pack
 from training.steps import on_each_core
-from training.teaching import Teacher
+from training.teaching import Teacher, pdnc_entities
 
 MARKED, UNMARKED, DIALOGUE = "marked", "unmarked", "dialogue"  # A folder of packs each, one to a novel.
 _CONTEXT_TOKENS = 450  # Before a marked passage, whose first pronouns point there.
@@ -70,6 +69,7 @@ def pack_dialogue(work: Path, model: Path, folder: Path, n_passages: int) -> Non
         write_pack(path, (_dialogue(teacher, book, *cut) for cut in _some(cuts, n_passages)))
 
 
+@lru_cache(maxsize=1)  # Each process loads `best` once, for all its novels.
 def _teacher(model: Path, work: Path) -> Teacher:
     return Teacher(load_predictor(model, "cpu"), Pack(work / "pack/litbank.arrow"))
 
@@ -105,13 +105,8 @@ def _example(teacher: Teacher, book: labelled.Novel, start: int, end: int) -> Ex
 def _dialogue(teacher: Teacher, book: pdnc.Novel, start: int, end: int) -> Example:
     example = teacher.tagged(book.segments, start, end)
     assert example.mentions is not None
-    marked = np.array(
-        [(*span, who) for span, who in book.mentions.items() if start <= span[0] < span[1] <= end]
-    )
-    marked = marked[marked[:, 2] != UNKNOWN] - (start, start, 0)
-    entity = np.full(len(example.mentions) + 1, UNKNOWN)
-    entity[matching_rows(teacher.syntax_of(example), example.mentions, marked)] = marked[:, 2]
-    layers = pdnc.link_layers(book, entity[:-1], book.segments.quotes_within(start, end))
+    entity = pdnc_entities(book, teacher.syntax_of(example), example.mentions, start, end)
+    layers = pdnc.link_layers(book, entity, book.segments.quotes_within(start, end))
     return replace(example, lacks_links=True, **layers)
 
 

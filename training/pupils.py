@@ -12,7 +12,7 @@ from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.state.analysis import Analysis
 from training.books import LitBankTruth, NodeLabels, NovelTruth, PdncTruth, Truth
 from training.corpora import labelled, litbank, pdnc
-from training.disguises import unfamiliar_names
+from training.corpora.given_names import unfamiliar_names
 from training.lessons import LabelledBook
 from training.readings import load_reading, save_reading
 from training.scoring.names import renamed

@@ -8,6 +8,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import torch
+from safetensors.numpy import save
 
 from booknlp_lite.cores import usable_cores
 from booknlp_lite.nn.config import Config
@@ -30,11 +31,6 @@ def start(work: Path, name: str) -> tuple[Network, str]:
     return network, (work / f"pack/{name}-tokenizer.json").read_text(encoding="utf-8")
 
 
-def has_halves() -> bool:
-    """Whether this processor multiplies bfloat16 itself."""
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 def train(
     checkpoint: Path, network: Network, tokenizer: str, mix: Mix, schedule: Schedule, seed: int = 0
 ) -> None:
@@ -47,6 +43,10 @@ def train(
             print(
                 f"{checkpoint.stem} {reported:.0%}, {time.monotonic() - started:.0f} s: {losses}", flush=True
             )
+
+
+def save_part(network: Network, prefix: str, path: Path) -> None:
+    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(prefix)}))
 
 
 def predictor_of(network: Network, tokenizer: str) -> Predictor:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from booknlp_lite.book.text import Floats, Ints
-from booknlp_lite.nn.learning.distil import link_layers, tag_layers
-from booknlp_lite.nn.learning.examples import OUTSIDER, UNKNOWN, Example, Pack, part_of, stored_vectors
+from booknlp_lite.nn.learning.distil import tag_layers
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example, Pack, part_of, stored_vectors
+from booknlp_lite.nn.learning.partial_labels import with_links_of
 from booknlp_lite.nn.learning.scoring import vectors_of
 from booknlp_lite.nn.nodes import FORMS, PRON
 from booknlp_lite.nn.parallel import one_by_one
@@ -24,7 +25,6 @@ from training.books import matching_rows
 from training.corpora import pdnc
 from training.encoding import StoredVectors
 
-_CERTAIN = 6.0  # A logit.
 _N_OFFSETS = 4  # Ways to cut a novel into passages.
 
 
@@ -84,10 +84,8 @@ class Teacher:
             found.append(chunk.mentions + np.array([chunk.start_token, chunk.start_token, 0]))
         tags, mentions = Tags(*map(np.concatenate, zip(*parts, strict=True))), np.concatenate(found)
         syntax = Syntax.of(tags, self._predictor.config.labels)
-        marked = np.array([(*span, who) for span, who in book.mentions.items() if who != UNKNOWN])
-        entities = np.full(len(mentions) + 1, UNKNOWN)
-        entities[matching_rows(syntax, mentions, marked)] = marked[:, 2]
-        whole = pdnc.example(book, mentions, entities[:-1])
+        entities = pdnc_entities(book, syntax, mentions, 0, len(book.segments.tokens))
+        whole = pdnc.example(book, mentions, entities)
         form = self._forms(whole.passage, mentions)
         return replace(whole, form=form, has_every_mention=True, lacks_links=True, **tag_layers(tags))
 
@@ -98,31 +96,13 @@ class Teacher:
         return form
 
 
-def with_links_of(teacher: Predictor, example: Example) -> Example:
-    """The teacher's links between all nodes, held to those that are labelled."""
-    assert example.mentions is not None and example.entity is not None
-    assert example.addressees is not None and example.gender is not None
-    links = teacher.link(example.passage, vectors_of(teacher, example), example.mentions)
-    entity, hearers = example.entity[links.nodes.source], example.addressees[links.nodes.source]
-    is_known, is_same = entity != UNKNOWN, entity[:, None] == entity
-    is_judged = is_known[:, None] & is_known & ~(is_same & (entity == OUTSIDER))
-    is_heard = (hearers[:, :, None] == entity).any(1)
-    links = links._replace(
-        pointer=links.pointer + np.where(is_judged & ~np.eye(len(entity), dtype=bool), 8 * is_same - 6, 0),
-        same=np.where(is_judged, np.where(is_same, _CERTAIN, -_CERTAIN), links.same),
-        addressee=np.where(
-            (hearers[:, :1] != UNKNOWN) & is_known, np.where(is_heard, _CERTAIN, -_CERTAIN), links.addressee
-        ),
-    )
-    layers = link_layers(links, len(example.mentions))
-    assert example.is_speech is not None
-    layers["is_speech"] = np.where(example.is_speech >= 0, example.is_speech, layers["is_speech"])
-    layers["gender"] = np.where(example.gender.any(1, keepdims=True), example.gender, layers["gender"])
-    # The form of a pronoun decides its entity layer, so it stays as the tagger's labels have it.
-    assert example.form is not None
-    layers["form"][:, PRON] = example.form[:, PRON] * 100
-    layers["form"] /= layers["form"].sum(1, keepdims=True).clip(1e-6)
-    return replace(example, vectors=None, lacks_links=False, **layers)
+def pdnc_entities(book: pdnc.Novel, syntax: Syntax, mentions: Ints, start: int, end: int) -> Ints:
+    """Whom PDNC says each of our mentions means. They and the parse are of these tokens of the novel."""
+    marked = np.array([(*span, who) for span, who in book.mentions.items() if who != UNKNOWN], int)
+    marked = marked[(marked[:, 0] >= start) & (marked[:, 1] <= end)] - (start, start, 0)
+    entities = np.full(len(mentions) + 1, UNKNOWN)  # The last takes those that we did not find.
+    entities[matching_rows(syntax, mentions, marked)] = marked[:, 2]
+    return entities[:-1]
 
 
 class Dialogue(Sequence[Example]):

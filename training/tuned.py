@@ -10,22 +10,24 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
+from booknlp_lite.nn.learning.disguises import Disguised
 from booknlp_lite.nn.learning.examples import Example, Pack, write_pack
+from booknlp_lite.nn.learning.halves import has_halves
 from booknlp_lite.nn.learning.loop import Schedule
+from booknlp_lite.nn.learning.partial_labels import with_links_of
 from booknlp_lite.nn.loading import load_predictor
 from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, read_manifest
 from booknlp_lite.nn.modules.linker import N_FINE_RELATIONS, N_RELATIONS
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.weights import dequantize
 from training.corpora import labelled
-from training.disguises import Disguised, unfamiliar_names
+from training.corpora.given_names import unfamiliar_names
 from training.folds import only_linker
 from training.middles import DIALOGUE, MARKED, UNMARKED
 from training.pupils import is_kept_from_fast
-from training.steps import Mix, has_halves, on_each_core, report, train
-from training.teaching import with_links_of
+from training.steps import Mix, on_each_core, report, save_part, train
 
 TEACHER = Schedule(steps=2400, rate=0, head_rate=5e-4, with_chains=True)
 TEACHER_MIX = {MARKED: 1.0, DIALOGUE: 0.2, "litbank": 0.12}  # Passages in each batch.
@@ -65,8 +67,7 @@ def tune_linker(work: Path, model: Path, member: int, schedule: Schedule) -> Non
     mix: Mix = [(packs[name], n) for name, n in TEACHER_MIX.items()]
     schedule = replace(schedule, in_halves=has_halves())
     train(path.with_suffix(".checkpoint"), alone, tokenizer, mix, schedule, seed=member)
-    prefix = f"linker.members.{member}."
-    path.write_bytes(save({k: v for k, v in network.stored_weights().items() if k.startswith(prefix)}))
+    save_part(network, f"linker.members.{member}.", path)
 
 
 def teach(teacher: Path, source: Path, target: Path) -> None:

@@ -4,12 +4,8 @@ A network that has met only Elizabeths takes a Svetha for a man, and one that ha
 finds fewer events in a bad scan. Both would pass for facts about the books.
 """
 
-import csv
-import gzip
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
@@ -21,29 +17,22 @@ from booknlp_lite.nn.nodes import PERSON, head_of
 
 _SWAPPED, _MISREAD = 0.4, 0.25  # Shares of the examples.
 _MOST_MISREAD = 0.05  # Of the letters.
-_RAREST, _COMMONEST = 30, 3000  # Births, for a name to count as unfamiliar.
 # Letters that share their strokes.
 _ALIKE = ("aeocs", "bhk", "iljtf1", "nuvr", "gqy", "mw")
 _LOOKS_LIKE = {letter: group.replace(letter, "") for group in _ALIKE for letter in group}
 
 
-def unfamiliar_names(data: Path) -> tuple[list[str], list[str]]:
-    """Women's and men's."""
-    women: Counter[str] = Counter()
-    men: Counter[str] = Counter()
-    with gzip.open(data / "given_names/us_ssa_by_decade.tsv.gz", "rt", encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            women[row["name"]] += int(row["female"])
-            men[row["name"]] += int(row["male"])
-    rare = [name for name in women if _RAREST <= women[name] + men[name] <= _COMMONEST]
-    return [n.title() for n in rare if women[n] > men[n]], [n.title() for n in rare if women[n] <= men[n]]
-
-
 class Disguised(Sequence[Example]):
     """Each draw is disguised afresh, or not at all. Tokens stay one for one, so every label holds."""
 
-    def __init__(self, examples: Sequence[Example], names: tuple[list[str], list[str]]) -> None:
-        self._examples, self._names, self._random = examples, names, np.random.default_rng(0)
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        names: tuple[list[str], list[str]],
+        random: np.random.Generator | None = None,
+    ) -> None:
+        """`names` are women's and men's."""
+        self._examples, self._names, self._random = examples, names, random or np.random.default_rng(0)
 
     def __len__(self) -> int:
         return len(self._examples)
