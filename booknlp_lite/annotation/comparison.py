@@ -1,13 +1,15 @@
 """Two annotations of one text, mark by mark. The key is taken to be right."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from booknlp_lite.annotation.chains import Span, paired, recall_shares
-from booknlp_lite.annotation.phrases import gender_shown, head_word
+from booknlp_lite.annotation.chains import Span, recall_shares
+from booknlp_lite.annotation.counterparts import answer_to, counterparts
+from booknlp_lite.annotation.phrases import gender_shown
 from booknlp_lite.annotation.record import (
+    ADDRESSEES,
     COREFERENCE,
     ENTITIES,
     EVENTS,
@@ -61,6 +63,7 @@ class Comparison:
             COREFERENCE: self._coreference,
             EVENTS: self._events,
             SPEAKERS: self._speakers,
+            ADDRESSEES: self._addressees,
             SYNTAX: self._syntax,
         }
         for layer in LAYERS:
@@ -136,38 +139,25 @@ class Comparison:
                 last_wanted[m.entity] = last_found[response[span]] = m
 
     def _speakers(self) -> None:
-        answers = {q: _overlapping(q, self._response.quotes) for q in self.key.quotes if q.speaker}
-        counterpart = self._counterparts(answers)
+        self._attributions(SPEAKERS, "speaker", lambda quote: (quote.speaker,) if quote.speaker else ())
+
+    def _addressees(self) -> None:
+        self._attributions(ADDRESSEES, "addressee", lambda quote: quote.addressees)
+
+    def _attributions(self, layer: str, role: str, people_of: Callable[[Quote], tuple[str, ...]]) -> None:
+        """Right where the first whom the response names is any of the key's."""
+        counterpart = counterparts(self.key, self._response)
         names = [_names(side) for side in (self.key, self._response)]
-        for quote, answer in answers.items():
-            given = answer.speaker if answer else None
-            is_right = given is not None and given == counterpart.get(quote.speaker)
-            gender = self._gender_of.get(quote.speaker)
-            self.counts.append(Count(SPEAKERS, "", quote.start_char, is_right, 1, is_right, 1, gender=gender))
+        for quote in filter(people_of, self.key.quotes):
+            wanted, answer = people_of(quote), answer_to(quote, self._response)
+            given = next(iter(people_of(answer)), None) if answer else None
+            is_right = given is not None and given in map(counterpart.get, wanted)
+            gender = self._gender_of.get(wanted[0]) if len(wanted) == 1 else None
+            self.counts.append(Count(layer, "", quote.start_char, is_right, 1, is_right, 1, gender=gender))
             if not is_right:
-                error = "wrong speaker" if given else "no speaker" if answer else "missed quote"
-                self._note(
-                    SPEAKERS, error, quote, names[0].get(quote.speaker, quote.speaker), names[1].get(given)
-                )
-
-    def _counterparts(self, answers: dict[Quote, Quote | None]) -> dict[Hashable, Hashable]:
-        """The response's entity for each of the key's, by the mentions that they share."""
-
-        def head(m: Mention) -> int:
-            return m.start_char + head_word(self.key.text[m.start_char : m.end_char])[0]
-
-        theirs: dict[Hashable, str | None] = {head(m): m.entity for m in self._response.mentions}
-        theirs |= {m.span: m.entity for m in self._response.mentions}
-        marked: list[tuple[str | None, str | None]] = [
-            (m.entity, theirs.get(m.span) or theirs.get(head(m))) for m in self.key.mentions if m.entity
-        ]
-        mentioned = {entity for entity, _ in marked}
-        # LitBank's quotations name their speakers and mark no mention, so there the quotes decide.
-        marked += [(q.speaker, a.speaker) for q, a in answers.items() if a and q.speaker not in mentioned]
-        votes: Counter[tuple[Hashable, Hashable]] = Counter(pair for pair in marked if pair[1])
-        if COREFERENCE in self.key.layers or not mentioned:
-            return paired(votes)
-        return {entity: other for (entity, other), _ in votes.most_common()[::-1]}  # Two may be one person.
+                error = f"wrong {role}" if given else f"no {role}" if answer else "missed quote"
+                expected = "; ".join(names[0].get(who, who) for who in wanted)
+                self._note(layer, error, quote, expected, names[1].get(given))
 
     def _syntax(self) -> None:
         found = {word.span: word for word in self._response.words}
@@ -195,15 +185,6 @@ def _syntax_labels(word: Word) -> dict[str, Hashable]:
     """LAS leaves out subtypes of relations, as the CoNLL 2018 scorer does."""
     arc = (word.head_char, word.relation.partition(":")[0]) if word.relation else None
     return {"LAS": arc, "UAS": word.head_char, "UPOS": word.upos, "XPOS": word.xpos, "lemmas": word.lemma}
-
-
-def _overlapping(quote: Quote, quotes: tuple[Quote, ...]) -> Quote | None:
-    first, last = (bisect_left(quotes, edge, key=lambda q: q.start_char) for edge in quote.span)
-    overlaps = {
-        q: min(q.end_char, quote.end_char) - max(q.start_char, quote.start_char)
-        for q in quotes[max(0, first - 1) : last]
-    }
-    return max((q for q in overlaps if overlaps[q] > 0), key=overlaps.__getitem__, default=None)
 
 
 def _genders(document: Annotated) -> tuple[dict[Span, str], dict[Hashable, str]]:

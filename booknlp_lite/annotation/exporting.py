@@ -15,12 +15,14 @@ from booknlp_lite.annotation.passages import BookPassages, RatedPassage, least_s
 from booknlp_lite.annotation.phrases import entity_type
 from booknlp_lite.annotation.predictions import TABLES, from_tables
 from booknlp_lite.annotation.record import (
+    ADDRESSEES,
     COREFERENCE,
     ENTITIES,
     EVENTS,
     SPEAKERS,
     SYNTAX,
     Annotated,
+    Mention,
     chosen_layers,
 )
 from booknlp_lite.errors import BadInput, BadOutput
@@ -29,7 +31,7 @@ from booknlp_lite.files.names import file_stems
 from booknlp_lite.store import Snapshot
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-_SPAN_LAYERS = frozenset({ENTITIES, COREFERENCE, EVENTS, SPEAKERS})
+_SPAN_LAYERS = frozenset({ENTITIES, COREFERENCE, EVENTS, SPEAKERS, ADDRESSEES})
 
 
 class Tool(NamedTuple):
@@ -121,17 +123,29 @@ def _unwrapped(text: str, tokens: pa.Table) -> tuple[str, list[tuple[int, int]]]
 
 def _with_only(document: Annotated, layers: frozenset[str]) -> Annotated:
     """Leave no trace of the other layers, which would be read back as corrected."""
-    tags = dict(standoff.speech_tags(document)) if SPEAKERS in layers else {}
+    quotes = document.quotes if layers & {SPEAKERS, ADDRESSEES} else ()
+    if ADDRESSEES not in layers:
+        quotes = tuple(replace(quote, addressees=()) for quote in quotes)
+    document = replace(document, quotes=quotes, events=document.events if EVENTS in layers else ())
+    return document if COREFERENCE in layers else _without_chains(document, keeps_types=ENTITIES in layers)
+
+
+def _without_chains(document: Annotated, *, keeps_types: bool) -> Annotated:
+    """Without types, only the mentions that quotes lead to are left.
+
+    Were those typed, one that a corrected link left behind would pass for the passage's only person.
+    """
+    quotes, linked = [], set[Mention]()
+    for quote, nearest in standoff.nearest_mentions(document):
+        ids = {who: str(mention.span) for who, mention in nearest.items()}
+        hearers = tuple(ids[who] for who in quote.addressees if who in ids)
+        quotes.append(replace(quote, speaker=ids.get(quote.speaker), addressees=hearers))
+        linked.update(nearest.values())
     mentions = document.mentions
-    if not layers & {ENTITIES, COREFERENCE}:
-        mentions = tuple(filter(set(tags.values()).__contains__, mentions))
-    quotes = tuple(tags)
-    if COREFERENCE not in layers:
-        mentions = tuple(replace(mention, entity=str(mention.span)) for mention in mentions)
-        quotes = tuple(replace(quote, speaker=str(tag.span) if tag else None) for quote, tag in tags.items())
-    return replace(
-        document, mentions=mentions, quotes=quotes, events=document.events if EVENTS in layers else ()
-    )
+    if not keeps_types:
+        mentions = tuple(replace(m, type=None, form=None) for m in mentions if m in linked)
+    mentions = tuple(replace(mention, entity=str(mention.span)) for mention in mentions)
+    return replace(document, mentions=mentions, quotes=tuple(quotes))
 
 
 def _save(folder: Path, files: Mapping[str, str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
+from booknlp_lite.annotation.record import ADDRESSEES, COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
 from booknlp_lite.book.text import Floats, Ints, Tokens, starts_run
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.store import Snapshot
@@ -104,4 +104,6 @@ def _doubts(tables: Snapshot, book_id: str, layers: frozenset[str], n_tokens: in
         SPEAKERS: doubts(quotes["start_token"].to_numpy(), quotes, 0),
         EVENTS: doubts(events["token_id"].to_numpy(), events, 1),
     }
+    if ADDRESSEES in layers:  # Whoever is unsure of the speaker is unsure of the hearer.
+        layers |= {SPEAKERS}
     return np.sum([d for layer, d in by_layer.items() if layers & {layer, ENTITIES, SYNTAX}], axis=0)

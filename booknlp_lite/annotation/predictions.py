@@ -39,7 +39,10 @@ def from_tables(
         "mentions", "start_token", "end_token", "type", "form", "entity_id"
     ):
         marks.append(Mention(type=kind, form=form, entity=str(entity), **edges(start, end)))
-    for start, end, speaker in rows("quotes", "start_token", "end_token", "speaker_id"):
-        marks.append(Quote(speaker=None if speaker is None else str(speaker), **edges(start, end)))
+    for start, end, speaker_id, hearers in rows(
+        "quotes", "start_token", "end_token", "speaker_id", "addressee_ids"
+    ):
+        speaker = None if speaker_id is None else str(speaker_id)
+        marks.append(Quote(speaker=speaker, addressees=tuple(map(str, hearers or ())), **edges(start, end)))
     marks += [Event(**edges(i, i + 1)) for (i,) in rows("events", "token_id")]
     return annotated(name, text, marks)

@@ -10,11 +10,12 @@ from typing import TypeVar
 from booknlp_lite.annotation.phrases import form_by_rule
 from booknlp_lite.errors import BadInput
 
-LAYERS = ENTITIES, COREFERENCE, EVENTS, SPEAKERS, SYNTAX = (
+LAYERS = ENTITIES, COREFERENCE, EVENTS, SPEAKERS, ADDRESSEES, SYNTAX = (
     "entities",
     "coreference",
     "events",
     "speakers",
+    "addressees",
     "syntax",
 )
 _PASSAGE_NUMBER = re.compile(r"__\d+$")
@@ -47,6 +48,11 @@ class Event(Mark):
 @dataclass(frozen=True, kw_only=True)
 class Quote(Mark):
     speaker: str | None = None  # An entity.
+    addressees: tuple[str, ...] = ()  # Likewise. A model's come likeliest first. Empty if unknown.
+
+    @property
+    def parties(self) -> tuple[str, ...]:
+        return (self.speaker, *self.addressees) if self.speaker else self.addressees
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,14 +143,15 @@ def annotated(name: str, text: str, marks: Iterable[Mark]) -> Annotated:
 
     mentions, events, quotes, words = all_of(Mention), all_of(Event), all_of(Quote), all_of(Word)
     typed = [mention for mention in mentions if mention.type]
-    speakers = {quote.speaker for quote in quotes if quote.speaker}
+    parties = {who for quote in quotes for who in quote.parties}
     has_chains = any(n > 1 for n in Counter(m.entity for m in mentions if m.entity).values())
     is_labelled = {
-        # Someone who attributes speech marks the speakers, and no one else.
-        ENTITIES: any(has_chains or mention.entity not in speakers for mention in typed),
+        # Someone who attributes speech marks those who speak and hear, and no one else.
+        ENTITIES: any(has_chains or mention.entity not in parties for mention in typed),
         COREFERENCE: has_chains,
         EVENTS: bool(events),
-        SPEAKERS: bool(speakers),
+        SPEAKERS: any(quote.speaker for quote in quotes),
+        ADDRESSEES: any(quote.addressees for quote in quotes),
         SYNTAX: any(word.upos or word.relation for word in words),
     }
     forms = Counter(form_by_rule(text[m.start_char : m.end_char]) for m in typed)

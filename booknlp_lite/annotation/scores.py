@@ -9,7 +9,7 @@ import pandas as pd
 
 from booknlp_lite.annotation.chains import B_CUBED, METRICS
 from booknlp_lite.annotation.comparison import Comparison, Count
-from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, LAYERS, SPEAKERS
+from booknlp_lite.annotation.record import ADDRESSEES, COREFERENCE, ENTITIES, EVENTS, LAYERS, SPEAKERS
 from booknlp_lite.book.text import Floats
 from booknlp_lite.measures.display import table_text
 
@@ -105,7 +105,7 @@ class _Layer:
             yield from (self._score(measure, counts) for measure in ("F1", "precision", "recall"))
             yield from self._by("F1", counts, "type")
             yield from self._by("recall", counts, "gender")  # A spurious mention has no gender in the key.
-        elif self._layer == SPEAKERS:
+        elif self._layer in (SPEAKERS, ADDRESSEES):
             yield self._score("accuracy", counts)
             yield from self._by("accuracy", counts, "gender")
         else:

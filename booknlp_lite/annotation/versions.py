@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from booknlp_lite.annotation.counterparts import answer_to
 from booknlp_lite.annotation.formats.standoff import without_twins
 from booknlp_lite.annotation.record import (
+    ADDRESSEES,
     COREFERENCE,
     ENTITIES,
     EVENTS,
@@ -58,20 +60,34 @@ def _with_layers(base: Annotated, other: Annotated, layers: frozenset[str]) -> A
     # Ids mean something only in their own file, but for LitBank's speakers, which name chains in another.
     leads, follows = (other, base) if COREFERENCE in layers else (base, other)
     chain_at = {mention.span: mention.entity for mention in leads.mentions if mention.entity}
-    renamed: dict[str | None, str | None] = {m.entity: f"{m.entity}'" for m in follows.mentions if m.entity}
+    renamed = {m.entity: f"{m.entity}'" for m in follows.mentions if m.entity}
     renamed |= {m.entity: chain_at[m.span] for m in follows.mentions if m.entity and m.span in chain_at}
-    with_types, with_quotes = (other if layer in layers else base for layer in (ENTITIES, SPEAKERS))
-    speakers = {quote.speaker for quote in follows.quotes if follows is with_quotes}
-    marks: list[Mark] = []
+    with_types, with_speakers, with_hearers = (
+        other if layer in layers else base for layer in (ENTITIES, SPEAKERS, ADDRESSEES)
+    )
+
+    def name_of(who: str, version: Annotated) -> str:
+        return renamed.get(who, who) if version is follows else who
+
+    quotes = [
+        replace(
+            quote,
+            speaker=quote.speaker and name_of(quote.speaker, with_speakers),
+            addressees=tuple(name_of(who, with_hearers) for who in heard.addressees) if heard else (),
+        )
+        for quote in with_speakers.quotes or with_hearers.quotes
+        for heard in [answer_to(quote, with_hearers)]
+    ]
+    has_links = follows is with_speakers or follows is with_hearers
+    parties = {who for quote in follows.quotes if has_links for who in quote.parties}
+    marks: list[Mark] = [*quotes]
     for version in (leads, follows):
         for m in version.mentions:
-            entity = m.entity if version is leads else renamed.get(m.entity) if m.entity in speakers else None
+            is_chained = version is leads or m.entity in parties
+            entity = name_of(m.entity, version) if m.entity and is_chained else None
             kind = m.type if version is with_types else None
             if entity or kind:
                 marks.append(replace(m, entity=entity, type=kind))
-    for quote in with_quotes.quotes:
-        speaker = renamed.get(quote.speaker, quote.speaker) if with_quotes is follows else quote.speaker
-        marks.append(replace(quote, speaker=speaker))
     marks += (other if EVENTS in layers else base).events
     marks += (other if SYNTAX in layers or not base.words else base).words
     whole = annotated(base.name, base.text, without_twins(marks))

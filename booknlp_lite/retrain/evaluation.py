@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from booknlp_lite.annotation import Project, read_annotations
+from booknlp_lite.annotation import Annotated, Project, read_annotations
 from booknlp_lite.annotation.comparison import Comparison, Mistake
 from booknlp_lite.annotation.predictions import from_tables
 from booknlp_lite.annotation.scores import score_table, scores_of
@@ -40,10 +40,11 @@ def project_of(annotations: str | Path | Project, layers: Iterable[str] | None) 
 
 
 def compared(pipeline: Pipeline, documents: Iterable[Aligned]) -> list[Comparison]:
-    comparisons = []
-    for document in documents:
-        tables = pipeline.tables(document.document, segments=document.segments)
-        key, tokens = document.key, document.segments.tokens
-        spans = list(zip(tokens.start_char.tolist(), tokens.end_char.tolist(), strict=True))
-        comparisons.append(Comparison(key, from_tables(key.name, key.text, spans, tables)))
-    return comparisons
+    return [Comparison(document.key, response_of(pipeline, document)) for document in documents]
+
+
+def response_of(pipeline: Pipeline, document: Aligned) -> Annotated:
+    tables = pipeline.tables(document.document, segments=document.segments)
+    key, tokens = document.key, document.segments.tokens
+    spans = list(zip(tokens.start_char.tolist(), tokens.end_char.tolist(), strict=True))
+    return from_tables(key.name, key.text, spans, tables)

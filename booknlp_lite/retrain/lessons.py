@@ -3,7 +3,7 @@
 Whatever was not annotated is thus rehearsed, so that the shared encoder does not drift away from it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,69 +20,66 @@ from booknlp_lite.annotation.record import (
     Quote,
     starting_in,
 )
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.text import Bools, Ints
 from booknlp_lite.nn.config import Labels
-from booknlp_lite.nn.learning.distil import labelled_by
-from booknlp_lite.nn.learning.examples import LOGIT_STEPS, UNKNOWN, Example
+from booknlp_lite.nn.learning.distil import tag_layers
+from booknlp_lite.nn.learning.examples import UNKNOWN, Example, stored_vectors
+from booknlp_lite.nn.learning.partial_labels import with_links_of
 from booknlp_lite.nn.lemmas import script_of
-from booknlp_lite.nn.nodes import FORMS, PERSON, POINTER, SAME, Trait, head_of, nodes_of
-from booknlp_lite.nn.parallel import InParallel
-from booknlp_lite.nn.passage import Passage, form_of
-from booknlp_lite.nn.predictor import Predictor, Tags
+from booknlp_lite.nn.nodes import FORMS, PERSON, head_of
+from booknlp_lite.nn.passage import form_of
+from booknlp_lite.nn.predictor import Predictor
+from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.retrain.alignment import Aligned
+from booknlp_lite.retrain.identities import Identities, identities_of
 
-EXAMPLE_TOKENS = (
-    1024  # Half of what the linker sees at run time: a small project needs steps more than reach.
-)
-_CERTAIN, _RULED_OUT = 6 * LOGIT_STEPS, -127
+# Half of what the linker sees at run time: a small project needs steps more than reach.
+EXAMPLE_TOKENS = 1024
+_MOST_ADDRESSEES = 4
 
 Range = tuple[int, int]
 
 
-class _Prompted(Predictor):
-    """A teacher that has read one passage, and is told which mentions to link."""
-
-    def __init__(self, teacher: Predictor, passage: Passage) -> None:
-        vars(self).update(vars(teacher))
-        self._vectors = teacher.encode(passage)
-        self._tags, self.mentions = teacher.tag(passage, self._vectors)
-
-    def encode(self, passage: Passage, in_parallel: InParallel | None = None) -> Floats:
-        return self._vectors
-
-    def tag(self, passage: Passage, vectors: Floats) -> tuple[Tags, Ints]:
-        return self._tags, self.mentions
-
-
-def lessons(teacher: Predictor, document: Aligned, labels: Labels) -> Iterator["Lesson"]:
-    """`labels` are the new model's: the teacher's, then any new entity types."""
-    return (Lesson(teacher, document, labels, *cut) for cut in document.segments.cuts(EXAMPLE_TOKENS))
+def lessons(start: Pipeline, document: Aligned, labels: Labels) -> Iterator["Lesson"]:
+    """`labels` are the new model's: the starting model's, then any new entity types."""
+    identities = identities_of(document, start)
+    for cut in document.segments.cuts(EXAMPLE_TOKENS):
+        yield Lesson(start.predictor, document, identities, labels, cut)
 
 
 class Lesson:
     """One passage's `example`. Token positions count from the passage's start."""
 
-    def __init__(self, teacher: Predictor, document: Aligned, labels: Labels, start: int, end: int) -> None:
+    def __init__(
+        self, teacher: Predictor, document: Aligned, identities: Identities, labels: Labels, cut: Range
+    ) -> None:
         self._document, self._key, self._labels = document, document.key, labels
-        self._start, self._passage = start, document.segments.passage(start, end)
+        self._start, self._passage = cut[0], document.segments.passage(*cut)
         tokens = document.segments.tokens
-        self._chars = int(tokens.start_char[start]), int(tokens.end_char[end - 1])
+        self._chars = int(tokens.start_char[cut[0]]), int(tokens.end_char[cut[1] - 1])
         self._marked: dict[Range, Mention] = dict(self._within(self._key.mentions))
-        prompted = _Prompted(teacher, self._passage)
-        found = {(first, stop): kind for first, stop, kind in prompted.mentions.tolist()}
+        vectors = teacher.encode(self._passage)
+        tags, mentions = teacher.tag(self._passage, vectors)
+        found = {(first, stop): kind for first, stop, kind in mentions.tolist()}
         self._kinds = self._corrected(found) if ENTITIES in self._key.layers else found
         # What the teacher takes each mention for: (annotated type, its own).
         by_head = {self._head(at): kind for at, kind in found.items()}
         self.confusions = [
             (k, by_head[h]) for at, k in self._kinds.items() if (h := self._head(at)) in by_head
         ]
-        prompted.mentions = np.array([(*at, kind) for at, kind in self._kinds.items()], int).reshape(-1, 3)
-        example = labelled_by(prompted, Example(passage=self._passage))
-        steps = {ENTITIES: self._forms, EVENTS: self._events, SYNTAX: self._syntax, SPEAKERS: self._speech}
+        links, is_firm = self._links(identities)
+        example = Example(
+            passage=self._passage,
+            vectors=stored_vectors(vectors) if teacher.config.is_frozen else None,
+            mentions=np.array([(*at, kind) for at, kind in self._kinds.items()], int).reshape(-1, 3),
+            has_every_mention=True,
+            **tag_layers(tags),
+            **links,
+        )
+        example = replace(with_links_of(teacher, example, is_firm), vectors=example.vectors)
+        steps = {ENTITIES: self._forms, EVENTS: self._events, SYNTAX: self._syntax}
         for layer in self._key.layers & steps.keys():
             example = replace(example, **steps[layer](example))
-        if self._key.layers & {COREFERENCE, SPEAKERS} and self._kinds:
-            example = replace(example, teacher_links=self._links(example))
         self.example = example
 
     def _within(self, marks: tuple[M, ...]) -> Iterator[tuple[Range, M]]:
@@ -142,49 +139,34 @@ class Lesson:
                 layers[name][i] = next((known.index(x) for x in wanted if x in known), layers[name][i])
         return layers
 
-    def _quotes(self) -> list[Quote | None]:
+    def _quotes(self, marked: tuple[Quote, ...]) -> list[Quote | None]:
         """For each quote that the rules found, the marked one that holds its middle, or None."""
         middles = self._document.segments.tokens.start_char[self._start + self._passage.quotes.sum(1) // 2]
-        near = [q for q in starting_in(self._key.quotes, 0, self._chars[1]) if q.end_char > self._chars[0]]
+        near = [q for q in starting_in(marked, 0, self._chars[1]) if q.end_char > self._chars[0]]
         return [next((q for q in near if q.start_char <= at < q.end_char), None) for at in middles]
 
-    def _speech(self, example: Example) -> dict[str, Any]:
-        is_speech = [quote is not None for quote in self._quotes()]
-        return {"is_speech": np.array([*[UNKNOWN] * len(self._kinds), *is_speech], np.float32)}
-
-    def _entities(self) -> Ints:
-        """For each mention, then each quote. One with other edges than the marked one goes by its head."""
-        chained = {at: m.entity for at, m in self._marked.items() if m.entity}
+    def _links(self, identities: Identities) -> tuple[dict[str, Any], Bools]:
+        """The labels of each mention and then each quote, and whether an annotator drew its link."""
+        chained = {at: m.entity for at, m in self._within(identities.mentions)}
+        # A mention with other edges than the marked one goes by its head.
         by_head = {self._head(at): entity for at, entity in chained.items() if at not in self._kinds}
-        names = [chained.get(at) or by_head.get(self._head(at)) for at in self._kinds]
-        speakers = [quote.speaker if quote else None for quote in self._quotes()]
-        if SPEAKERS not in self._key.layers:
-            speakers = [None] * len(speakers)
-        elif COREFERENCE in self._key.layers:  # A speaker named in another file may be any of these chains.
-            speakers = [name if name in chained.values() else None for name in speakers]
-        names += speakers
-        ids: dict[str, int] = {}
-        return np.array([ids.setdefault(name, len(ids)) if name else UNKNOWN for name in names])
+        meant = [chained.get(at) or by_head.get(self._head(at)) for at in self._kinds]
+        quotes, n = self._quotes(identities.quotes), len(meant)
+        speakers = [quote.speaker if quote else None for quote in quotes]
+        ids: dict[str | None, int] = {None: UNKNOWN}
 
-    def _links(self, example: Example) -> Ints:
-        """The teacher's logits, with what the annotations rule out taken away."""
-        assert example.teacher_links is not None and example.mentions is not None
-        links, nodes = example.teacher_links.astype(int), nodes_of(self._passage, example.mentions)
-        entity, order = self._entities()[nodes.source], np.arange(len(nodes.source))
-        is_quote, is_narration = nodes.traits[:, Trait.KIND] == 1, nodes.traits[:, Trait.QUOTE] < 0
-        has_chains = COREFERENCE in self._key.layers
-        is_known = entity != UNKNOWN
-        is_judged = is_known[:, None] & is_known
-        is_same = is_judged & (entity[:, None] == entity)
-        if not has_chains:  # Two speakers' mentions may be one person's, unless the speakers have names.
-            is_judged = is_same | (is_judged & (not self._key.mentions))
-        links[SAME] = np.where(is_judged, np.where(is_same, _CERTAIN, -_CERTAIN), links[SAME])
-        is_right = is_same & ~is_quote & np.where(is_quote[:, None], is_narration, order < order[:, None])
-        has_answer = is_right.any(1) | (is_known & has_chains)
-        is_right[order, order] = ~is_right.any(1)
-        best = np.where(is_right, links[POINTER], _RULED_OUT).max(1, keepdims=True)
-        links[POINTER, has_answer] = np.where(is_right, links[POINTER] - best, _RULED_OUT)[has_answer]
-        return links.astype(np.int8)
+        def ids_of(names: Iterable[str | None]) -> Ints:
+            return np.array([ids.setdefault(name, len(ids)) for name in names], int)
+
+        addressees = np.full((n + len(quotes), _MOST_ADDRESSEES), UNKNOWN)
+        for row, quote in zip(addressees[n:], quotes, strict=True):
+            if quote and len(quote.addressees) <= len(row):  # Part of a crowd would rule out the rest.
+                row[: len(quote.addressees)] = ids_of(quote.addressees)
+        labels = {"entity": ids_of(meant + speakers), "addressees": addressees}
+        if SPEAKERS in self._key.layers:
+            labels["is_speech"] = np.array([*[UNKNOWN] * n, *(quote is not None for quote in quotes)], int)
+        is_firm = [COREFERENCE in self._key.layers] * n + [who in identities.pointed_at for who in speakers]
+        return labels, np.array(is_firm, bool)
 
 
 def likest_types(all_lessons: Sequence[Lesson], n_old: int, n_types: int) -> list[int]:

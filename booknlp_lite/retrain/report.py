@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from booknlp_lite import __version__
-from booknlp_lite.annotation.record import LAYERS
 from booknlp_lite.annotation.scores import ALL, Score, interval, main_scores, scores_text
 from booknlp_lite.retrain.split import Split
 
@@ -67,7 +66,6 @@ class Report:
         return note
 
     def card(self) -> str:
-        layers = [layer for layer in LAYERS if any(layer in d.layers for d in self.split.training)]
         uses = {"Trained on": self.split.training, "Stopped on": self.split.stopping}
         uses["Held out"] = self.split.held_out
         rounds = ", ".join(f"{score:.1f}" for score in self.round_scores)
@@ -79,7 +77,7 @@ class Report:
             "",
             "    booknlp-lite run BOOKS -o OUT --model THIS_FOLDER",
             "",
-            f"- Retrained: {', '.join(layers)}.",
+            f"- Retrained: {', '.join(self.split.layers)}.",
             f"- New entity types: {', '.join(self.new_types) or 'none'}.",
             f"- Score after each round, on the stopping text: {rounds}. The best round was kept.",
             "- The starting model's credits, licence and limits apply, and so do the terms of the documents.",

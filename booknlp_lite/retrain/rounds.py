@@ -12,8 +12,11 @@ from safetensors.torch import load_file, save_file
 
 from booknlp_lite.annotation.scores import main_scores, scores_of
 from booknlp_lite.files.atomic import replacing
+from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.learning.batches import Batch, Batches
+from booknlp_lite.nn.learning.disguises import Disguised
 from booknlp_lite.nn.learning.examples import Example
+from booknlp_lite.nn.learning.halves import has_halves
 from booknlp_lite.nn.learning.loop import Schedule, fit
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.predictor import Predictor
@@ -23,16 +26,26 @@ from booknlp_lite.pipeline.plan import default_stages
 from booknlp_lite.retrain.alignment import Aligned
 from booknlp_lite.retrain.evaluation import compared
 from booknlp_lite.retrain.lessons import EXAMPLE_TOKENS
+from booknlp_lite.retrain.names import made_up_names
 from booknlp_lite.retrain.recipe import Recipe
 
 _LAST, _BEST = "last/", "best/"
 
 
 class _SeededBatches(Batches):
-    """Each step also seeds its dropout, so that a resumed run ends with the very same weights."""
+    """Disguised. Each step seeds that and its dropout, so that a resumed run ends with the same weights."""
+
+    def __init__(
+        self, config: Config, tokenizer_json: str, mix: Sequence[tuple[Sequence[Example], float]], seed: int
+    ) -> None:
+        self._random = np.random.default_rng(seed)
+        if not config.is_frozen:  # A frozen encoder's vectors are stored, and would not show a disguise.
+            mix = [(Disguised(examples, made_up_names(), self._random), n) for examples, n in mix]
+        super().__init__(config, tokenizer_json, mix, seed)
 
     def __getitem__(self, step: int) -> Batch:
-        torch.manual_seed(int(np.random.default_rng([self._seed, step]).integers(2**62)))
+        self._random.bit_generator.state = np.random.default_rng([step, self._seed, 1]).bit_generator.state
+        torch.manual_seed(int(self._random.integers(2**62)))
         return super().__getitem__(step)
 
 
@@ -71,6 +84,8 @@ class Rounds:
         n_tokens = sum(len(example.passage) for example in examples)
         per_step = float(np.clip(EXAMPLE_TOKENS * len(examples) // n_tokens, 1, len(examples)))
         n_steps = max(recipe.round_steps, int(len(examples) / per_step))
+        if in_halves := has_halves() and next(network.parameters()).is_cpu:
+            network.encoder.bert.config._attn_implementation = "eager"  # The fused kernel is slower in those.
         while not self._is_over():
             number = len(self.scores)
             on_step(number * n_steps, recipe.rounds * n_steps)
@@ -82,6 +97,8 @@ class Rounds:
                 rate=recipe.rate * cooling,
                 head_rate=recipe.head_rate * cooling,
                 tames_outliers=True,
+                with_chains=True,
+                in_halves=in_halves,
             )
             for step in fit(network, batches, schedule, self._state.with_name(f"round-{number}.checkpoint")):
                 on_step(number * n_steps + step.number, recipe.rounds * n_steps)

@@ -26,6 +26,10 @@ class Split:
     held_out: list[Annotated]
     unit: str  # What was held out whole: "book", "document" or "part of a document".
 
+    @property
+    def layers(self) -> list[str]:
+        return [layer for layer in LAYERS if any(layer in document.layers for document in self.training)]
+
 
 def split(documents: Sequence[Annotated], seed: int) -> Split:
     """Passages of a book share its names, so a book stays on one side wherever there are enough."""

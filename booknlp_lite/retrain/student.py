@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from safetensors.numpy import load_file
 
-from booknlp_lite.annotation.record import COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
+from booknlp_lite.annotation.record import ADDRESSEES, COREFERENCE, ENTITIES, EVENTS, SPEAKERS, SYNTAX
 from booknlp_lite.nn.config import N_ENTITY_LAYERS, Config, Labels, n_span_tags
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.weights import dequantize
@@ -18,6 +18,7 @@ _HEADS = {
     SYNTAX: ("tagger.upos.", "tagger.xpos.", "tagger.lemma.", "tagger.parser."),
     COREFERENCE: ("linker.",),
     SPEAKERS: ("linker.",),
+    ADDRESSEES: ("linker.",),
 }
 _ENTITIES = "tagger.entities."
 _HANDICAP = 1.0  # In logits. A new type starts just behind the old one that it is copied from.

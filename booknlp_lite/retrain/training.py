@@ -19,7 +19,7 @@ from booknlp_lite.pipeline import Pipeline
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.evaluation import compared, project_of
 from booknlp_lite.retrain.lessons import lessons, likest_types
-from booknlp_lite.retrain.recipe import Recipe
+from booknlp_lite.retrain.recipe import Recipe, recipe_for
 from booknlp_lite.retrain.rehearsal import rehearsal
 from booknlp_lite.retrain.report import Report, before_and_after
 from booknlp_lite.retrain.split import Split, split
@@ -27,7 +27,6 @@ from booknlp_lite.retrain.split import Split, split
 CARD = "README.md"
 WORK = "_training"  # In the folder only until the model is finished.
 _MOST_TYPES = 50  # The tagger's work grows with the square of this.
-DEFAULT_RECIPE = Recipe()
 
 
 def train(
@@ -38,7 +37,7 @@ def train(
     layers: Iterable[str] | None = None,
     seed: int = 0,
     device: str = "cpu",
-    recipe: Recipe = DEFAULT_RECIPE,
+    recipe: Recipe | None = None,
     on_progress: Callable[[int, int], None] = lambda done, most: None,
 ) -> Report:
     """Retrain `model` and write the result to `folder`, even if it is no better. Call again to resume.
@@ -52,8 +51,10 @@ def train(
     device = chosen_device(device)
     parts = split(project.documents, seed)
     start = Pipeline(model, device="cpu")
+    new_types = _new_types(parts, start.predictor.config.labels.entity)
+    recipe = recipe or recipe_for(parts.layers, has_new_types=bool(new_types))
     with _checkpoint_folder(folder, _fingerprint(parts, start.model_hash, seed, recipe)) as work:
-        new_types, round_scores = _retrain(start, parts, work, seed, device, recipe, on_progress)
+        round_scores = _retrain(start, parts, new_types, work, seed, device, recipe, on_progress)
         held_out = [aligned(document) for document in parts.held_out]
         # The new scores come from the folder as written, int8 and all.
         before, after = (scores_of(compared(p, held_out)) for p in (start, Pipeline(folder, device="cpu")))
@@ -70,46 +71,52 @@ def train(
     return report
 
 
+def _new_types(parts: Split, old: list[str]) -> list[str]:
+    marked = {m.type for d in parts.training if ENTITIES in d.layers for m in d.mentions if m.type}
+    new = sorted(marked - set(old))
+    if len(old) + len(new) > _MOST_TYPES:
+        raise BadInput(
+            f"The annotations have {len(new)} new entity types ({', '.join(new[:5])}…), "
+            f"and a model holds {_MOST_TYPES} in all. Label a span with its kind, such as PER, not its name."
+        )
+    return new
+
+
 def _retrain(
     start: Pipeline,
     parts: Split,
+    new_types: list[str],
     work: Path,
     seed: int,
     device: str,
     recipe: Recipe,
     on_progress: Callable[[int, int], None],
-) -> tuple[list[str], list[float]]:
-    """Write the model. Returns its new entity types, and each round's score."""
+) -> list[float]:
+    """Write the model. Returns each round's score."""
     from booknlp_lite.nn.modules.export import write_model
     from booknlp_lite.retrain.rounds import Rounds, checker
     from booknlp_lite.retrain.student import student_of
 
     config, source, folder = start.predictor.config, start.folder, work.parents[1]
-    marked = {m.type for d in parts.training if ENTITIES in d.layers for m in d.mentions if m.type}
-    new_types = sorted(marked - set(config.labels.entity))
     labels = replace(config.labels, entity=[*config.labels.entity, *new_types])
-    if len(labels.entity) > _MOST_TYPES:
-        raise BadInput(
-            f"The annotations have {len(new_types)} new entity types ({', '.join(new_types[:5])}…), "
-            f"and a model holds {_MOST_TYPES} in all. Label a span with its kind, such as PER, not its name."
-        )
-    taught = [lesson for d in parts.training for lesson in lessons(start.predictor, aligned(d), labels)]
-    layers = {layer for document in parts.training for layer in document.layers}
-    rehearsed = list(rehearsal(start.predictor, layers, 2 * recipe.round_steps * recipe.rehearsed, seed))
+    taught = [lesson for d in parts.training for lesson in lessons(start, aligned(d), labels)]
+    rehearsed = list(
+        rehearsal(start.predictor, parts.layers, 2 * recipe.round_steps * recipe.rehearsed, seed)
+    )
     network = student_of(
         source / WEIGHTS,
         config,
         name=folder.resolve().name,
         labels=labels,
         likest=likest_types(taught, len(config.labels.entity), len(labels.entity)),
-        layers=layers,
+        layers=parts.layers,
     )
     tokenizer_json = (source / TOKENIZER).read_text(encoding="utf-8")
     rounds = Rounds(network.to(device), tokenizer_json, recipe, work)
     check = checker(start, [aligned(document) for document in parts.stopping])
     rounds.run([lesson.example for lesson in taught], rehearsed, check, seed, on_progress)
     write_model(network, tokenizer_json, folder)
-    return new_types, rounds.scores
+    return rounds.scores
 
 
 def _fingerprint(parts: Split, *settings: object) -> str:

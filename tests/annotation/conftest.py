@@ -24,8 +24,8 @@ def scene():
         Mention(**at("her"), type="PER", form="PRON", entity="captain"),
         Mention(**at("He", after="sir"), type="PER", form="PRON", entity="pilot"),
         *(Event(**at(word)) for word in ("said", "saluted", "ran")),
-        Quote(**at("“Board the Argo 🚀,”"), speaker="captain"),
-        Quote(**at("“Aye,\nsir.”"), speaker="pilot"),
+        Quote(**at("“Board the Argo 🚀,”"), speaker="captain", addressees=("pilot", "argo")),
+        Quote(**at("“Aye,\nsir.”"), speaker="pilot", addressees=("captain",)),
     ]
     return annotated("scene", TEXT, marks)
 
@@ -43,6 +43,7 @@ def meaning():
             "mentions": [(replace(m, entity=None), chains[m.entity]) for m in document.mentions],
             "events": document.events,
             "quotes": [(q.span, chains[q.speaker] if q.speaker else None) for q in document.quotes],
+            "addressees": [[chains[who] for who in q.addressees] for q in document.quotes],
         }
 
     return meaning

@@ -15,7 +15,7 @@ QUICK = settings(max_examples=30, derandomize=True, deadline=None, suppress_heal
 def test_every_layer_comes_back(scene, read, meaning):
     back = read(write_brat(scene))
     assert meaning(back) == meaning(scene)
-    assert back.layers == {"entities", "coreference", "events", "speakers"}
+    assert back.layers == {"entities", "coreference", "events", "speakers", "addressees"}
 
 
 @pytest.mark.parametrize("writer", [write_brat, write_inception])

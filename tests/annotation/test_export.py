@@ -69,10 +69,36 @@ def test_a_budget_is_spent_where_the_model_is_least_sure(out, tmp_path, budget):
     assert {document.book for document in read_annotations(tmp_path).documents} == {"unsure"}
 
 
-@pytest.mark.parametrize("layers", [["entities"], ["events"], ["speakers"], ["entities", "speakers"]])
+@pytest.mark.parametrize(
+    "layers", [["entities"], ["events"], ["speakers"], ["entities", "speakers"], ["speakers", "addressees"]]
+)
 def test_layers_that_were_not_exported_do_not_come_back(out, tmp_path, layers):
     export_annotations(out, tmp_path, "brat", layers=layers, book_ids=["unsure"])
     assert read_annotations(tmp_path).layers == layers
+
+
+@pytest.mark.parametrize("tool", ["brat", "inception"])
+def test_speakers_and_addressees_come_back_as_the_tables_have_them(out, tmp_path, tool):
+    export_annotations(out, tmp_path, tool, book_ids=["unsure"])
+    documents = read_annotations(tmp_path).documents
+    entity_ids, rows = iter(table(out, "mentions").entity_id), table(out, "quotes").itertuples()
+    n_addressed = 0
+    for document in documents:
+        id_of = {mention.entity: next(entity_ids) for mention in document.mentions}
+        for quote, row in zip(document.quotes, rows, strict=False):
+            present = set(id_of.values())
+            assert id_of.get(quote.speaker) == next(iter(present & {row.speaker_id}), None)
+            assert [id_of[who] for who in quote.addressees] == [i for i in row.addressee_ids if i in present]
+            n_addressed += bool(quote.addressees)
+    assert n_addressed > 20
+
+
+def test_deleting_a_speakers_link_does_not_say_that_the_passage_has_few_people(out, tmp_path):
+    export_annotations(out, tmp_path, "brat", layers=["speakers"], book_ids=["unsure"])
+    for path in tmp_path.glob("*.ann"):
+        rows = path.read_text(encoding="utf-8").splitlines(keepends=True)
+        path.write_text("".join(r for r in rows if r[0] != "R" or r.startswith("R1\t")), encoding="utf-8")
+    assert read_annotations(tmp_path).layers == ["speakers"]
 
 
 def test_corrections_are_never_written_over(out, tmp_path):

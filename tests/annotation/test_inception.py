@@ -38,6 +38,7 @@ def test_json_as_another_library_saves_it(scene, read, meaning):
 
 
 def test_the_layers_offer_every_label_that_is_written(scene):
+    scene = replace(scene, mentions=(*scene.mentions[:-1], replace(scene.mentions[-1], type=None)))
     spans, relations = json.loads(inception_configuration(["PER", "SHIP"])["layers.json"])
     assert relations["attach_type"] == {"name": spans["name"]}
     for layer in (spans, relations):

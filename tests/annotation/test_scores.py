@@ -42,6 +42,35 @@ def test_giving_everything_to_one_person_does_not_get_every_speaker_right(scene)
     assert errors[0] == ("wrong link", "(no antecedent)", "the Argo")
 
 
+def test_an_addressee_is_right_if_the_first_named_is_any_of_the_key_s(scene):
+    def heard(*hearers):
+        quotes = tuple(replace(q, addressees=who) for q, who in zip(scene.quotes, hearers, strict=True))
+        return replace(scene, quotes=quotes)
+
+    response = heard(("argo",), ("pilot", "captain"))
+    found = scores(scene, response)
+    assert (found["speakers", "accuracy", "all"], found["addressees", "accuracy", "all"]) == (100, 50)
+    assert [
+        m[1:5] for side in (response, heard((), ("captain",))) for m in Comparison(scene, side).mistakes
+    ] == [
+        ("addressees", "wrong addressee", "Captain Oyelaran", "Her pilot"),
+        ("addressees", "no addressee", "Her pilot; the Argo", ""),
+    ]
+
+
+def test_someone_who_is_only_named_and_never_speaks_can_be_the_right_addressee(scene):
+    order = replace(scene.quotes[0], speaker="Oyelaran", addressees=("a pilot",))
+    assert scores(annotated("named", scene.text, [order]), scene)["addressees", "accuracy", "all"] == 100
+
+
+def test_addressees_from_one_file_join_the_chains_of_another(scene, write, meaning):
+    unheard = tuple(replace(quote, addressees=()) for quote in scene.quotes)
+    write(write_brat(replace(scene, quotes=unheard)), "chains")
+    only = tuple(replace(quote, speaker=None) for quote in scene.quotes)
+    root = write(write_inception(replace(scene, quotes=only, events=())), "hearers")
+    assert meaning(read_annotations(root).documents[0]) == meaning(scene)
+
+
 def test_what_nobody_was_marking_is_not_held_against_a_model(scene):
     key = annotated("ships", scene.text, scene.mentions[:1])
     assert {name[0]: value for name, value in scores(key, scene).items()} == {"entities": 100}

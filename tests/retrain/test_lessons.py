@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from booknlp_lite.annotation.record import Mention, Word, annotated
+from booknlp_lite.annotation.record import Mention, Quote, Word, annotated
 from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.learning.distil import labelled_by
 from booknlp_lite.nn.learning.examples import Example
-from booknlp_lite.nn.nodes import POINTER, SAME, nodes_of
+from booknlp_lite.nn.nodes import ADDRESSEE, POINTER, SAME, nodes_of
 from booknlp_lite.retrain.alignment import aligned
 from booknlp_lite.retrain.lessons import lessons
 from booknlp_lite.retrain.rehearsal import rehearsal
@@ -21,7 +21,7 @@ def taught(pipeline):
     labels = replace(teacher.config.labels, entity=[*teacher.config.labels.entity, "SHIP"])
 
     def taught(document):
-        [lesson] = lessons(teacher, aligned(document), labels)
+        [lesson] = lessons(pipeline, aligned(document), labels)
         return lesson.example, labelled_by(teacher, Example(passage=lesson.example.passage))
 
     return taught
@@ -62,6 +62,34 @@ def test_links_follow_the_annotator_even_against_the_model(taught, logs):
     assert (points_at["quote"], points_at["She"], points_at["The boy"]) == ("The boy", "Ida Voss", "The boy")
     same = example.teacher_links[SAME][names.index("quote")]
     assert [name for name, logit in zip(names, same, strict=True) if logit > 0] == ["quote", "The boy"]
+
+
+def links_of(example, kind):
+    """For each quote, the logit of each mention, with its words."""
+    source = nodes_of(example.passage, example.mentions).source
+    names = [wording for wording, _ in wordings(example)]
+    by_source = example.teacher_links[kind][np.ix_(*[np.argsort(source)] * 2)]
+    return [list(zip(row[: len(names)].tolist(), names, strict=True)) for row in by_source[len(names) :]]
+
+
+def test_addressees_follow_the_annotator_and_only_where_they_were_labelled(taught, logs):
+    document = replace(logs[0], quotes=(replace(logs[0].quotes[0], addressees=("ship",)),))
+    [heard] = links_of(taught(replace(document, layers=document.layers | {"addressees"}))[0], ADDRESSEE)
+    assert [name for logit, name in heard if logit > 0] == ["the Heron", "the Heron"]
+    assert links_of(taught(document)[0], ADDRESSEE) == links_of(taught(logs[0])[0], ADDRESSEE) != [heard]
+
+
+def test_speakers_who_are_only_named_are_tied_to_the_model_s_characters(taught):
+    lines = ["“Cast off,” said Ida.", "“Aye,” said Tom.", "“Now,” said Ida.", "“Aye,” said Tom.", "“Go.”"]
+    text = "\n\n".join(lines)
+    edges = zip(*([at for at, char in enumerate(text) if char == mark] for mark in "“”"), strict=True)
+    quotes = [
+        Quote(start_char=start, end_char=end + 1, speaker=who)
+        for (start, end), who in zip(edges, "ABABB", strict=True)
+    ]
+    example, own = taught(annotated("named", text, quotes))
+    assert [max(links_of(side, POINTER)[-1])[1] for side in (own, example)] == ["Ida", "Tom"]
+    assert [name for logit, name in links_of(example, SAME)[-1] if logit > 0] == ["Tom", "Tom"]
 
 
 def test_a_speaker_who_is_in_no_chain_is_not_taught_to_be_nobody(taught, logs):

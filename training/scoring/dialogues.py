@@ -33,12 +33,8 @@ def score_dialogues(shelf: Shelf, data: Path, split: Split) -> Figures:
 
 
 def dialogue_figures(rows: pd.DataFrame, answers: Answers) -> dict[str, float]:
-    """`rows` repeat a line for each of its receivers. Lines that cannot be placed are left out."""
-    n_said_before = rows.groupby(list(rows.columns)).cumcount()
-    lines = rows.groupby(["chapter", "dialogue", "speaker", n_said_before], sort=False).agg(
-        words=("dialogue", "first"), gold=("speaker", "first"), hearers=("receiver", set)
-    )
-    lines["position"] = place_lines(list(lines.words), answers.document.text)
+    """Lines that cannot be placed are left out."""
+    lines = labelled_lines(rows, answers.document.text)
     placed = lines[lines.position >= 0].reset_index(drop=True)
     placed = placed.join(answers.said_at(placed.position))
     name_of = pair_characters(placed)
@@ -52,6 +48,16 @@ def dialogue_figures(rows: pd.DataFrame, answers: Answers) -> dict[str, float]:
         "addressees": percent([ours in hearers for ours, hearers in heard if any(hearers)]),
         "lines placed": percent(lines.position >= 0),
     }
+
+
+def labelled_lines(rows: pd.DataFrame, text: str) -> pd.DataFrame:
+    """Each one's `words`, `gold` speaker, `hearers` and `position`. `rows` repeat it for each receiver."""
+    n_said_before = rows.groupby(list(rows.columns)).cumcount()
+    lines = rows.groupby(["chapter", "dialogue", "speaker", n_said_before], sort=False).agg(
+        words=("dialogue", "first"), gold=("speaker", "first"), hearers=("receiver", set)
+    )
+    lines["position"] = place_lines(list(lines.words), text)
+    return lines
 
 
 def place_lines(lines: list[str], text: str) -> list[int]:

@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 from booknlp_lite.annotation.files import File
 from booknlp_lite.annotation.formats import standoff
-from booknlp_lite.annotation.formats.standoff import COREF, EVENT, QUOTE, SPEAKER, UNTYPED, Labelled, Link
+from booknlp_lite.annotation.formats.standoff import (
+    ADDRESSEE,
+    COREF,
+    EVENT,
+    QUOTE,
+    SPEAKER,
+    UNTYPED,
+    Labelled,
+    Link,
+)
 from booknlp_lite.annotation.record import Annotated, annotated
 from booknlp_lite.nn.nodes import FORMS
 
@@ -121,12 +130,13 @@ def brat_configuration(types: Sequence[str]) -> dict[str, str]:
     annotation = [
         "[entities]",
         *types,
+        UNTYPED,
         EVENT,
         QUOTE,
         "",
         "[relations]",
         f"{COREF}\tArg1:<ENTITY>, Arg2:<ENTITY>, <REL-TYPE>:symmetric-transitive",
-        f"{SPEAKER}\tArg1:{QUOTE}, Arg2:<ENTITY>",
+        *(f"{role}\tArg1:{QUOTE}, Arg2:<ENTITY>" for role in (SPEAKER, ADDRESSEE)),
         "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
         "",
         "[events]",
@@ -142,6 +152,7 @@ def brat_configuration(types: Sequence[str]) -> dict[str, str]:
         "ARC_DEFAULT\tcolor:black, arrowHead:triangle-5",
         *(f"{label}\tbgColor:{colour}" for label, colour in _COLOURS.items()),
         f"{COREF}\tcolor:#888888, dashArray:3-3, arrowHead:none",
+        f"{ADDRESSEE}\tcolor:#2a6fb0",
         "Form\tglyph:P|N|p",
     ]
     tools = [

@@ -12,7 +12,7 @@ from booknlp_lite.annotation.checks import sentences_of
 from booknlp_lite.annotation.files import File
 from booknlp_lite.annotation.formats import standoff
 from booknlp_lite.annotation.formats.cas import XMI, Cas, Record, utf16_offsets
-from booknlp_lite.annotation.formats.standoff import COREF, EVENT, QUOTE, SPEAKER, UNTYPED, Labelled, Link
+from booknlp_lite.annotation.formats.standoff import COREF, EVENT, LINKS, QUOTE, UNTYPED, Labelled, Link
 from booknlp_lite.annotation.record import Annotated, Word, annotated
 from booknlp_lite.nn.nodes import FORMS
 
@@ -70,7 +70,7 @@ class _Reader:
             features = record.features
             if record.type == "CoreferenceLink" and features.get("next", "0") != "0":
                 yield Link(COREF, [key, features["next"]], record.place)
-            elif record.type in ("Relation", "Coreference", COREF, SPEAKER):
+            elif record.type in ("Relation", "Coreference", *LINKS):
                 label = features.get("label", "") if record.type == "Relation" else record.type
                 yield Link(
                     label, [features.get(end, "nothing") for end in ("Governor", "Dependent")], record.place
@@ -168,12 +168,14 @@ def inception_configuration(types: Sequence[str]) -> dict[str, str]:
 
     shared = {"enabled": True, "built_in": False, "cross_sentence": True, "anchoring_mode": "TOKENS"}
     shared |= {"overlap_mode": "ANY_OVERLAP", "validation_mode": "ALWAYS"}
-    labels = feature("label", "Entity types, events and quotes", [*types, EVENT, QUOTE], is_open=True)
+    labels = feature(
+        "label", "Entity types, events and quotes", [*types, UNTYPED, EVENT, QUOTE], is_open=True
+    )
     layers = [
         {"name": _SPAN, "uiName": "Span", "type": "span", **shared}
         | {"features": [labels, feature("form", "Forms", FORMS)]},
         {"name": _RELATION, "uiName": "Relation", "type": "relation", **shared}
-        | {"attach_type": {"name": _SPAN}, "features": [feature("label", "Links", [COREF, SPEAKER])]},
+        | {"attach_type": {"name": _SPAN}, "features": [feature("label", "Links", LINKS)]},
     ]
     return {"layers.json": json.dumps(layers, indent=2) + "\n", "TypeSystem.xml": _type_system()}
 

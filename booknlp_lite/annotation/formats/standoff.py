@@ -14,10 +14,11 @@ from booknlp_lite.annotation.phrases import entity_type
 from booknlp_lite.annotation.record import Annotated, Event, Mark, Mention, Quote
 from booknlp_lite.nn.nodes import FORMS
 
-EVENT, QUOTE, UNTYPED, COREF, SPEAKER = "Event", "Quote", "Mention", "Coref", "Speaker"
+EVENT, QUOTE, UNTYPED = "Event", "Quote", "Mention"
+LINKS = COREF, SPEAKER, ADDRESSEE = "Coref", "Speaker", "Addressee"
 USUAL_TYPES = ("PER", "FAC", "GPE", "LOC", "VEH", "ORG")
 _IDENTITY = frozenset({"coref", "coreference", "equiv", "ident", "identity", "anaphora"})
-_ATTRIBUTION = frozenset({"speaker", "attrib"})
+_ROLES = {"speaker": SPEAKER, "attrib": SPEAKER, "addressee": ADDRESSEE}
 _NOT_IDENTITY = frozenset({"cop", "appos"})  # LitBank's. They say what someone is, and join no chains.
 FORM_AND_TYPE = re.compile(rf"({'|'.join(FORMS)})_(.+)")  # LitBank's PROP_PER.
 
@@ -39,7 +40,7 @@ def marks_of(file: File, text: str, spans: Mapping[str, Labelled | None], links:
     """A span that is None has been reported already, so links to it are not."""
     marks = {key: _mark(file, text, span) for key, span in spans.items() if span}
     chains = UnionFind()
-    speakers: dict[str, list[str]] = defaultdict(list)
+    parties: dict[tuple[str, str], list[str]] = defaultdict(list)  # Mentions, by quote and role.
     for label, ends, place in links:
         if label.lower() in _NOT_IDENTITY:
             continue
@@ -50,14 +51,14 @@ def marks_of(file: File, text: str, spans: Mapping[str, Labelled | None], links:
             continue
         elif label.lower() in _IDENTITY and set(kinds) == {"Mention"}:
             chains.union(*(marks[end].span for end in ends))  # type: ignore[union-attr]
-        elif label.lower() in _ATTRIBUTION and kinds == ["Mention", "Quote"]:
+        elif label.lower() in _ROLES and kinds == ["Mention", "Quote"]:
             quote, mention = ends if isinstance(marks[ends[0]], Quote) else ends[::-1]
-            speakers[quote].append(mention)
+            parties[quote, _ROLES[label.lower()]].append(mention)
         else:
             file.report(
                 place,
                 f"unknown link {label!r} between {' and '.join(kinds).lower()}. "
-                f"Join mentions with {COREF}, and a quote to a mention with {SPEAKER}.",
+                f"Join mentions with {COREF}, and a quote to a mention with {SPEAKER} or {ADDRESSEE}.",
             )
     names = {chains[m.span]: m.entity for m in marks.values() if isinstance(m, Mention) and m.entity}
 
@@ -69,10 +70,11 @@ def marks_of(file: File, text: str, spans: Mapping[str, Labelled | None], links:
     for key, mark in marks.items():
         if isinstance(mark, Mention):
             mark = replace(mark, entity=entity_of(key))
-        elif isinstance(mark, Quote) and (who := {entity_of(mention) for mention in speakers[key]}):
+        elif isinstance(mark, Quote):
+            who, hearers = (dict.fromkeys(map(entity_of, parties[key, r])) for r in (SPEAKER, ADDRESSEE))
             if len(who) > 1:
                 file.report(mark.place, "this quote has two speakers. Keep one link, or none for a chorus.")
-            mark = replace(mark, speaker=min(who))
+            mark = replace(mark, speaker=min(who, default=None), addressees=tuple(hearers))
         if mark:
             resolved.append(mark)
     return without_twins(resolved)
@@ -135,15 +137,15 @@ def spans_and_links(document: Annotated) -> tuple[dict[str, Labelled], list[Link
     links = [Link(COREF, keys) for entity, keys in chains.items() if entity and len(keys) > 1]
     for event in document.events:
         add(event, EVENT)
-    for quote, tag in speech_tags(document):
+    for quote, nearest in nearest_mentions(document):
         key = add(quote, QUOTE)
-        if tag:
-            links.append(Link(SPEAKER, [key, ids[tag]]))
+        roles = [(SPEAKER, quote.speaker), *((ADDRESSEE, who) for who in quote.addressees)]
+        links += [Link(role, [key, ids[nearest[who]]]) for role, who in roles if who in nearest]
     return spans, links
 
 
-def speech_tags(document: Annotated) -> Iterator[tuple[Quote, Mention | None]]:
-    """Each quote with its speaker's nearest mention, in narration if there is one."""
+def nearest_mentions(document: Annotated) -> Iterator[tuple[Quote, dict[str | None, Mention]]]:
+    """For each quote, the nearest mention of its speaker and of each addressee, in narration if any is."""
     starts = [quote.start_char for quote in document.quotes]
 
     def is_quoted(mention: Mention) -> bool:
@@ -151,9 +153,9 @@ def speech_tags(document: Annotated) -> Iterator[tuple[Quote, Mention | None]]:
         return after > 0 and mention.start_char < document.quotes[after - 1].end_char
 
     for quote in document.quotes:
-        theirs = (m for m in document.mentions if quote.speaker and m.entity == quote.speaker)
+        theirs = (m for m in document.mentions if m.entity in quote.parties)
         ranks = {
             m: (is_quoted(m), max(m.start_char - quote.end_char, quote.start_char - m.end_char))
             for m in theirs
         }
-        yield quote, min(ranks, key=ranks.__getitem__, default=None)
+        yield quote, {m.entity: m for m in sorted(ranks, key=ranks.__getitem__)[::-1]}

@@ -17,7 +17,9 @@ Annotations = Annotated[
 ]
 Layers = Annotated[
     str | None,
-    Option(metavar="LAYER,...", help="Only these: entities, coreference, events, speakers, syntax."),
+    Option(
+        metavar="LAYER,...", help="Only these: entities, coreference, events, speakers, addressees, syntax."
+    ),
 ]
 _SHOWN_ERRORS = 10  # For each layer.
 _SHOWN_NAMES = 5
