@@ -117,6 +117,8 @@ def story_tables(document, narrator=None):
             tokens[token] | {"character_id": who, "role": role, "mention_id": mention, "is_negated": False}
             for who, role, token, mention in ATTRIBUTES
         ],
+        "places": [],
+        "whereabouts": [],
         "sections": [
             span(0, len(tokens)) | {"section_id": 0, "chapter_id": 0, "narrator_id": narrator, "story_id": 0}
         ],

@@ -19,6 +19,7 @@ from training.best import train_best
 from training.digest import write_rankers
 from training.middles import pack_middles
 from training.pack import build_pack
+from training.places import fit_place_rankers
 from training.pupils import pupils_of
 from training.rankers import fit_rankers
 from training.relinked import train_relinked
@@ -59,7 +60,9 @@ def build_rankers(data: Path, work: Path, models: Path, folder: Path, first: str
         name: r for name, r in load_rankers(folder).items() if first and name in names[: names.index(first)]
     }
     pupils = list(pupils_of(data, work / "readings", models / "fast", work / "untuned/fast"))
-    write_rankers(fit_rankers(pupils, kept), folder)
+    rankers = fit_rankers(pupils, kept)
+    rankers |= fit_place_rankers(data, work / "readings", models / "fast", rankers)
+    write_rankers(rankers, folder)
 
 
 def main() -> None:

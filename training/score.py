@@ -20,10 +20,22 @@ from training.scoring.excerpts import score_litbank
 from training.scoring.labelled import score_labelled
 from training.scoring.names import score_names
 from training.scoring.pdnc import score_pdnc
+from training.scoring.places import score_places
 from training.scoring.record import SCORES, record
 from training.scoring.words import score_lemmas, score_semcor, score_treebanks
 
-CORPORA = ("labelled", "pdnc", "noveldialogues", "litbank", "names", "ud", "semcor", "lemmas", "sims")
+CORPORA = (
+    "labelled",
+    "pdnc",
+    "noveldialogues",
+    "litbank",
+    "places",
+    "names",
+    "ud",
+    "semcor",
+    "lemmas",
+    "sims",
+)
 
 
 def main() -> None:
@@ -71,6 +83,7 @@ def _scorers(
         "pdnc": lambda: score_pdnc(shelf, data, split, options.novels),
         "noveldialogues": lambda: score_dialogues(shelf, data, split),
         "litbank": lambda: score_litbank(pipeline, data, split),
+        "places": lambda: score_places(pipeline, data, split),
         "names": lambda: score_names(pipeline, data, split),
         "ud": lambda: score_treebanks(pipeline, data, split),
         "semcor": lambda: score_semcor(pipeline, data, split),

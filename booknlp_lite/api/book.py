@@ -14,10 +14,12 @@ from booknlp_lite.api.records import (
     Character,
     Event,
     Mention,
+    Place,
     Quote,
     Records,
     Rows,
     Section,
+    Whereabouts,
     as_frame,
     link_records,
 )
@@ -71,6 +73,15 @@ class Book:
         return self._records.attributes
 
     @property
+    def places(self) -> Rows[Place]:
+        """Most mentioned first."""
+        return self._records.places
+
+    @property
+    def whereabouts(self) -> Rows[Whereabouts]:
+        return self._records.whereabouts
+
+    @property
     def sections(self) -> Rows[Section]:
         return self._records.sections
 
@@ -93,6 +104,14 @@ class Book:
             names = ", ".join(c.name for c in self.characters[:10]) or "nobody"
             raise BadInput(f"{self.book_id}: nobody is called {name!r}. The cast begins with {names}.")
         return found[0]
+
+    def place(self, name: str) -> Place:
+        """The most mentioned place with that name or alias."""
+        for place in self.places:
+            if name.casefold() in map(str.casefold, [place.name, *place.aliases]):
+                return place
+        names = ", ".join(place.name for place in self.places[:10]) or "none"
+        raise BadInput(f"{self.book_id}: no place is called {name!r}. Its chief places are: {names}.")
 
     def passages(self) -> list[VoicedPassage]:
         """The text as narration and speech, in order. Their texts, joined, are exactly `text`."""

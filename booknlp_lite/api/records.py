@@ -39,6 +39,7 @@ class Character:
     quotes: list["Quote"] = field(default_factory=list)  # Those they speak.
     events: list["Event"] = field(default_factory=list)  # As agent or patient.
     attributes: list["Attribute"] = field(default_factory=list)
+    whereabouts: list["Whereabouts"] = field(default_factory=list)
 
     def words(self, role: str) -> list[str]:
         """The lemmas in one role: `agent` (does), `patient` (undergoes), `poss` (has) or `mod` (is)."""
@@ -129,6 +130,36 @@ class Section:
     end_token: int
 
 
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Place:
+    """A place that is named or recurs. Like characters, places compare by identity."""
+
+    entity_id: int
+    name: str
+    aliases: list[str]
+    type: str
+    is_named: bool
+    is_building: bool
+    n_mentions: int
+    token_id: int
+    confidence: float
+    mentions: list[Mention] = field(default_factory=list, repr=False)
+    whereabouts: list["Whereabouts"] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Whereabouts:
+    """A character is in, near, going to, coming from or passing through a place."""
+
+    character: Character
+    relation: str
+    place: Place
+    mention: Mention = field(repr=False)  # Of the place.
+    token_id: int
+    confidence: float
+    quote_id: int | None
+
+
 class Rows(list[Row], Generic[Row]):
     """A list of records that remembers the table they came from."""
 
@@ -149,6 +180,8 @@ class Records(NamedTuple):
     quotes: Rows[Quote]
     events: Rows[Event]
     attributes: Rows[Attribute]
+    places: Rows[Place]
+    whereabouts: Rows[Whereabouts]
     sections: Rows[Section]
 
 
@@ -182,11 +215,27 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         for row in rows["events"]
     ]
     attributes = [_record(Attribute, row, character=cast[row["character_id"]]) for row in rows["attributes"]]
+    places = {row["entity_id"]: _record(Place, row) for row in rows["places"]}
+    whereabouts = [
+        _record(
+            Whereabouts,
+            row,
+            character=cast[row["character_id"]],
+            place=places[row["entity_id"]],
+            mention=mentions[row["mention_id"]],
+        )
+        for row in rows["whereabouts"]
+    ]
     sections = [_record(Section, row, narrator=cast.get(row["narrator_id"])) for row in rows["sections"]]
 
     for mention in mentions.values():
         if mention.character:
             mention.character.mentions.append(mention)
+        if mention.entity_id in places:
+            places[mention.entity_id].mentions.append(mention)
+    for placed in whereabouts:
+        placed.character.whereabouts.append(placed)
+        placed.place.whereabouts.append(placed)
     for quote in quotes:
         if quote.speaker:
             quote.speaker.quotes.append(quote)
@@ -201,12 +250,14 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         Rows(quotes, tables["quotes"]),
         Rows(events, tables["events"]),
         Rows(attributes, tables["attributes"]),
+        Rows(places.values(), tables["places"]),
+        Rows(whereabouts, tables["whereabouts"]),
         Rows(sections, tables["sections"]),
     )
 
 
 def _record(
-    kind: type[Row], row: Mapping[str, Any], **links: Character | Mention | list[Character] | None
+    kind: type[Row], row: Mapping[str, Any], **links: Character | Mention | Place | list[Character] | None
 ) -> Row:
     names = (f.name for f in fields(kind))  # type: ignore[arg-type]
     return kind(**{name: row[name] for name in names if name in row}, **links)

@@ -117,6 +117,53 @@ EVENTS = Table(
     ),
 )
 
+PLACES = Table(
+    "places",
+    "One row per place that is named, or described and mentioned again. Most mentioned first. "
+    "A description such as `the kitchen` is one place all through a story, though there may be two kitchens. "
+    "A vague one such as `the room` is a new place in each scene.",
+    (
+        BOOK_ID,
+        Column("entity_id", INT, "Its chain in `mentions`."),
+        Column("name", TEXT, "Its usual name, or a description such as `the library` or `Ann’s home`."),
+        Column("aliases", pa.list_(TEXT), "The names that the book gives it, most frequent first."),
+        Column("type", TEXT, "`FAC` (built), `GPE` (a settlement or state) or `LOC` (any other)."),
+        Column("is_named", FLAG, "Whether the book gives it a proper name."),
+        Column(
+            "is_building",
+            FLAG,
+            "Whether it is a building or a room: `FAC`, but no street, garden or the like.",
+        ),
+        Column("n_mentions", INT, "Mentions, `here` and `there` included."),
+        Column("token_id", INT, "The head of the first mention that calls it by `name`."),
+        Column("confidence", FLOAT, "The probability that one of its mentions, drawn at random, means it."),
+    ),
+)
+
+WHEREABOUTS = Table(
+    "whereabouts",
+    "One row per character whom a clause puts at one of `places`, in reading order. "
+    "What is denied, asked, bidden, intended or supposed has no row.",
+    (
+        BOOK_ID,
+        Column("character_id", INT, "Who is placed."),
+        Column("entity_id", INT, "The place."),
+        Column(
+            "relation",
+            TEXT,
+            "They are `in` it, `near` it, going `to` it, coming `from` it or passing `through`.",
+        ),
+        Column("token_id", INT, "The head of the place's mention."),
+        Column("mention_id", INT, "That mention."),
+        Column(
+            "confidence",
+            FLOAT,
+            "The probability that the character, the place and the relation are all right.",
+        ),
+        _QUOTE_ID,
+    ),
+)
+
 SECTIONS = Table(
     "sections",
     "One row per chapter, and per letter or diary within one whose heading names its writer.",
@@ -155,4 +202,7 @@ TOKENS = Table(
     ),
 )
 
-TABLES = {table.name: table for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, SECTIONS, TOKENS)}
+TABLES = {
+    table.name: table
+    for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, PLACES, WHEREABOUTS, SECTIONS, TOKENS)
+}

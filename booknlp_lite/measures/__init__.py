@@ -7,6 +7,7 @@ from booknlp_lite.measures.events import measure_events
 from booknlp_lite.measures.gender import measure_gender
 from booknlp_lite.measures.graphs import book_graph, book_graphs
 from booknlp_lite.measures.networks import measure_networks
+from booknlp_lite.measures.places import measure_places
 from booknlp_lite.measures.propagation import measure_propagation
 from booknlp_lite.measures.result import Result
 from booknlp_lite.measures.selection import Scope, Selection
@@ -25,6 +26,7 @@ __all__ = [
     "measure_events",
     "measure_gender",
     "measure_networks",
+    "measure_places",
     "measure_propagation",
     "node_measures",
     "query",

@@ -36,6 +36,16 @@ _ATTRIBUTIONS = {
     "events": """
         SELECT book_id, token_id AS item_id, start_char, end_char, 'really happens' AS claim
         FROM events JOIN tokens USING (book_id, token_id)""",
+    "places": """
+        SELECT book_id, mention_id AS item_id, start_char, end_char, 'is the place ' || name AS claim
+        FROM mentions JOIN places USING (book_id, entity_id)""",
+    "whereabouts": """
+        SELECT book_id, start_char, end_char, concat(mention_id, ' ', character_id) AS item_id,
+            c.name || CASE relation WHEN 'to' THEN ' is going ' WHEN 'from' THEN ' is coming '
+                WHEN 'through' THEN ' is passing ' ELSE ' is ' END || relation || ' ' || p.name AS claim
+        FROM (SELECT book_id, mention_id, start_char, end_char FROM mentions)
+            JOIN whereabouts USING (book_id, mention_id) JOIN characters c USING (book_id, character_id)
+            JOIN places p USING (book_id, entity_id)""",
 }
 KINDS = tuple(_ATTRIBUTIONS)
 MAX_SAMPLE = 10_000
@@ -63,6 +73,8 @@ def sample_attributions(
         raise BadInput(f"A sample has from 1 to {MAX_SAMPLE:,} rows, not {size}.")
     selection = Selection(out, **scope)
     selection.snapshot.require_text("a sample in context")
+    if kind in ("places", "whereabouts"):
+        selection.snapshot.require(kind, book_ids=selection.books["book_id"])
     items = selection.sql.execute(
         f"""SELECT book_id, start_char, end_char, claim, model, model_hash
         FROM ({_ATTRIBUTIONS[kind]}) SEMI JOIN chosen USING (book_id) JOIN books USING (book_id)

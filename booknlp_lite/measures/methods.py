@@ -17,6 +17,8 @@ REFERENCES = {
     "Literary Social Networks.” In Proceedings of EMNLP.",
     "Sims, Park and Bamman 2019": "Sims, Matthew, Jong Ho Park, and David Bamman. 2019. “Literary Event "
     "Detection.” In Proceedings of ACL.",
+    "Soni et al. 2023": "Soni, Sandeep, Amanpreet Sihra, Elizabeth Evans, Matthew Wilkens, and David "
+    "Bamman. 2023. “Grounding Characters and Places in Narrative Text.” In Proceedings of ACL.",
     "Underwood, Bamman and Lee 2018": "Underwood, Ted, David Bamman, and Sabrina Lee. 2018. “The "
     "Transformation of Gender in English-Language Fiction.” Journal of Cultural Analytics. "
     "https://doi.org/10.22148/16.019.",

@@ -137,7 +137,7 @@ class Selection:
         )
         if n_warned := int(is_warned.sum()):
             some = _some(books["book_id"][is_warned][:3].tolist(), n_warned, ", ")
-            self._omit(f"Left out of measures of speech, for their `books.warnings`: {some}.")
+            self.omit(f"Left out of measures of speech, for their `books.warnings`: {some}.")
         return is_warned
 
     def leave_out_alluded(self) -> None:
@@ -150,12 +150,13 @@ class Selection:
         self.sql.execute("CREATE TEMP VIEW characters AS FROM memory.characters WHERE is_alluded IS NOT TRUE")
         self.origins["n_alluded_left_out"] = n_alluded
         if n_alluded:
-            self._omit(
+            self.omit(
                 "Left out as only alluded to, like a Shakespeare or a saint: "
                 f"{counted(n_alluded, 'character')}."
             )
 
-    def _omit(self, note: str) -> None:
+    def omit(self, note: str) -> None:
+        """Say what is left out, in the notes and in the paragraph of methods."""
         self.notes.append(note)
         self._omissions.append(note)
 

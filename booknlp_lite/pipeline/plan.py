@@ -11,7 +11,9 @@ from booknlp_lite.stages.cast.gender import FindGenders
 from booknlp_lite.stages.cast.grouping import GroupCast
 from booknlp_lite.stages.cast.narrators import NameNarrators
 from booknlp_lite.stages.cast.people import FindPeople
+from booknlp_lite.stages.describe.places import FindPlaces
 from booknlp_lite.stages.describe.roles import FindRoles
+from booknlp_lite.stages.describe.whereabouts import FindWhereabouts
 from booknlp_lite.stages.edits.marking import AdmitMarked
 from booknlp_lite.stages.edits.pinning import PinCorrections
 from booknlp_lite.stages.ranking import LearnedStage
@@ -50,6 +52,8 @@ BOOK_STAGES: dict[str, type[BookStage]] = {
     "allusions": FindAllusions,
     "settle": SettleCast,
     "chains": ChainMentions,
+    "places": FindPlaces,
+    "whereabouts": FindWhereabouts,
     "roles": FindRoles,
 }
 

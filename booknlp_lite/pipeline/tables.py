@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from booknlp_lite.book.document import Document
 from booknlp_lite.book.findings import with_findings
+from booknlp_lite.book.place_words import RELATIONS
 from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.nn.nodes import FORMS
 from booknlp_lite.pipeline.outline import Outline
+from booknlp_lite.pipeline.places import places
 from booknlp_lite.pipeline.speeches import Speeches
 from booknlp_lite.stages.describe.roles import AGENT, PATIENT, is_negated
 from booknlp_lite.stages.resolve.evidence import Occurrences
@@ -30,6 +32,8 @@ def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) 
         "quotes": builder.quotes(),
         "events": builder.events(),
         "sections": outline.sections(),
+        "places": places(book),
+        "whereabouts": builder.whereabouts(),
     }
     tables = {name: TABLES[name].rows(document.book_id, own) for name, own in columns.items()}
     tables["mentions"] = with_warnings(tables["mentions"], book.unapplied)
@@ -118,6 +122,19 @@ class _Builder:
             "patient_id": _or_null(self._of_events(PATIENT)),
             "position": position.astype(np.float32),
             "confidence": self._book.event[self._events],
+        }
+
+    def whereabouts(self) -> Columns:
+        person, place, relation, confidence = self._book.whereabouts
+        token = self._discourse.head_token[place]
+        return {
+            "character_id": self._who[person],
+            "entity_id": self._book.entity[place],
+            "relation": pa.array(RELATIONS).take(relation),
+            "token_id": token,
+            "mention_id": self._mention_id[place],
+            "confidence": confidence.astype(np.float32),
+            "quote_id": _or_null(covering(self._speeches.spans, token)),
         }
 
     def _of_events(self, role: int) -> Ints:

@@ -29,6 +29,7 @@ class Layer(Enum):
     ADDRESSEES = "addressees"
     REFERENTS = "the characters of mentions"
     CHAINS = "coreference chains"
+    PLACES = "places"
     ROLES = "roles"
 
 

@@ -43,6 +43,9 @@ def withhold_text(name: str, rows: pa.Table) -> pa.Table:
         columns["name"] = pc.if_else(pc.or_(rows["is_named"], rows["is_narrator"]), rows["name"], label)
         no_aliases = pa.scalar([], rows["aliases"].type)
         columns["aliases"] = pc.if_else(rows["is_named"], rows["aliases"], no_aliases)
+    elif name == "places":
+        label = pc.binary_join_element_wise("unnamed", rows["entity_id"].cast(pa.string()), " ")
+        columns["name"] = pc.if_else(rows["is_named"], rows["name"], label)
     elif name == "attributes":
         columns["quote_id"] = pc.min_element_wise(rows["quote_id"], SOME_QUOTE, skip_nulls=False)
         order = ("character_id", "role", "lemma", "word", "is_negated", "quote_id")

@@ -38,10 +38,13 @@ _ON_STORIES = [
     "measure events OUT --timeline OUT.timeline.csv",
     "measure differentiation OUT",
     "measure networks OUT",
+    "measure networks OUT --timeline OUT.chapters.csv",
+    "measure places OUT",
     "measure propagation OUT",
     "query OUT 'FROM quotes' -o OUT.quotes.csv",
     "check sample OUT -o OUT.sample.csv",
     "export graphml OUT -o OUT.graphs",
+    "export gexf OUT -o OUT.graphs --cut 10",
 ]
 
 

@@ -27,12 +27,18 @@ ANSWERS = {
     "decade by decade": (None, [[1850, 5 / N_WORDS], [1900, 0]]),
     "chapters": (None, [["a", "Ada", 0, 1], ["a", "Ada", 1, 1], ["a", "Ben", 1, 1], ["a", "Cora", 0, 1]]),
     "places": (None, [["Bath", 1]]),
+    "share a place": (None, [["a", "Bath", "Ben", "Cora", 1]]),
     "sentences": (["sighed"], [["a", None, "Ada sighed ."]]),
 }
 TITLE = '=HYPERLINK("x"); \x1b[2J[bold]O\'Hara'
 
 
 def amend(rows):
+    rows["places"] = [{"entity_id": 9, "name": "Bath", "aliases": ["Bath"], "is_named": True}]
+    rows["whereabouts"] = [
+        {"character_id": who, "entity_id": 9, "relation": relation, "token_id": token, "confidence": 0.6}
+        for who, relation, token in ((1, "in", 4), (2, "in", 12), (0, "from", 12), (0, "in", 20))
+    ]
     rows["quotes"][1]["text"] = "“Oh,”"
     rows["quotes"][0]["addressee_ids"], rows["quotes"][1]["addressee_ids"] = [2, 1], [0]
     rows["mentions"].append({"text": "Bath", "type": "GPE", "form": "PROP"})

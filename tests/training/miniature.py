@@ -125,6 +125,7 @@ def write_corpora(data):
         _write(data / f"litbank/splits/coref_lrec2020/0/{split}.ids", ids)
         for name in names:
             _litbank(data, name, story(name, 6))
+    _places(data)
     for name in ("ewt/en_ewt-ud-train", "ewt/en_ewt-ud-dev", "gum/en_gum-ud-dev"):
         _write(data / f"ud/{name}.conllu", _conllu(story(name, 2), "GUM_fiction_dev"))
     for name in ("GUM_news_mill", "GUM_fiction_mill"):
@@ -165,6 +166,29 @@ def _litbank(data, name, made):
     _write(data / f"litbank/quotations/tsv/{name}_brat.ann", speech)
     _write(data / f"litbank/events/tsv/{name}_brat.tsv", events)
     _write(data / f"novels/gutenberg/{name}.txt", [made.text])
+
+
+def _places(data):
+    """The dev excerpt gains a place, and there are a few pairs to learn from."""
+    excerpt = data / "litbank/coref/tsv/dev_0_brat"
+    lines = excerpt.with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    _write(excerpt.with_suffix(".txt"), [*lines, *["It was dark in the kitchen ."] * 2])
+    chains = excerpt.with_suffix(".ann").read_text(encoding="utf-8").splitlines()
+    for i in (len(lines), len(lines) + 1):
+        chains += [
+            _tabs("MENTION", f"K{i}", i, 4, i, 5, "the kitchen", "FAC", "NOM"),
+            _tabs("COREF", f"K{i}", "k"),
+        ]
+    _write(excerpt.with_suffix(".ann"), chains)
+    links = {"IN": "sat in", "TO": "walked to", "FROM": "came from", "NO REL": "spoke of"}
+    rows = (
+        _tabs(key, 1, f"<char> Ann </char> {link} <place> Bath </place> .") for key, link in links.items()
+    )
+    _write(data / "places/train.tsv", [_tabs("ID", "book_id", "context_50"), *rows])
+    header = _tabs("ID", "valid_relation", "spatial_relation")
+    _write(data / "places/train.labels.tsv", [header, *(_tabs(key, "VALID", key) for key in links)])
+    for split in ("dev", "test"):
+        _write(data / f"labelled/casts-{split}.jsonl", [])
 
 
 def _conllu(made, name):

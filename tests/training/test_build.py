@@ -28,6 +28,7 @@ from training import (
     distilled,
     middles,
     pack,
+    places,
     pruning,
     pupils,
     rankers,
@@ -75,6 +76,7 @@ def scale_down(patch, hub):
     patch.setattr(middles, "_TOKENS", 300)
     patch.setattr(middles, "_HELD_OUT_TOKENS", 0)
     patch.setattr(pupils, "_PAGES_EACH", 1)
+    patch.setattr(places, "Pipeline", lambda model: Pipeline(threads=1))  # The tiny one has seen no place.
     for module in (best, supervised, distilled, relinked, tuned):
         for name, schedule in vars(module).items():
             if isinstance(schedule, Schedule):
@@ -164,6 +166,7 @@ def test_a_built_model_annotates_a_story_with_the_built_rankers(root, name, monk
 
 
 def test_the_rankers_are_refitted_from_the_stored_readings_alone(root, tmp_path, monkeypatch):
-    monkeypatch.setattr(pupils, "Pipeline", lambda model: pytest.fail(f"{model} was loaded."))
+    for module in (pupils, places):
+        monkeypatch.setattr(module, "Pipeline", lambda model: pytest.fail(f"{model} was loaded."))
     run_build(root, tmp_path / "rankers", "--only-rankers")
     assert contents(tmp_path / "rankers") == contents(root / "rankers")

@@ -50,12 +50,16 @@ class Shelf:
         return Answers(reading.document, book_tables(reading.document, book, words))
 
 
+def with_mentions(pipeline: Pipeline, mentions: Ints) -> Pipeline:
+    pipeline = copy.copy(pipeline)
+    at = next(i for i, stage in enumerate(pipeline.stages) if isinstance(stage, Link))
+    pipeline.stages = [*pipeline.stages[:at], GivenMentions(mentions), *pipeline.stages[at:]]
+    return pipeline
+
+
 def tables_of(
     pipeline: Pipeline, document: Document, segments: Segments, mentions: Ints | None = None
 ) -> dict[str, pd.DataFrame]:
     """From gold tokens, or from gold tokens and mentions."""
-    if mentions is not None:
-        pipeline = copy.copy(pipeline)
-        at = next(i for i, stage in enumerate(pipeline.stages) if isinstance(stage, Link))
-        pipeline.stages = [*pipeline.stages[:at], GivenMentions(mentions), *pipeline.stages[at:]]
+    pipeline = pipeline if mentions is None else with_mentions(pipeline, mentions)
     return {name: rows.to_pandas() for name, rows in pipeline.tables(document, segments=segments).items()}

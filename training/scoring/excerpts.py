@@ -30,10 +30,10 @@ def score_litbank(pipeline: Pipeline, data: Path, split: Split) -> dict[str, flo
         tally.f1(
             "events", {(t,) for t in own["events"].token_id}, {(t,) for t in np.flatnonzero(excerpt.events)}
         )
-        chains["gold"] += _chains(name, zip(*excerpt.mentions.T[:2], excerpt.chains, strict=True))
+        chains["gold"] += chains_of(name, zip(*excerpt.mentions.T[:2], excerpt.chains, strict=True))
         for setting, tables in (("own", own), ("given", given)):
             rows = tables["mentions"][["start_token", "end_token", "entity_id"]]
-            chains[setting] += _chains(name, rows.itertuples(index=False))
+            chains[setting] += chains_of(name, rows.itertuples(index=False))
         for c in own["characters"].itertuples():
             attention["own", c.gender] += c.n_agent + c.n_patient + c.n_poss + c.n_mod
         attention.update(("gold", gender) for gender in _gold_attention(pipeline, excerpt))
@@ -65,7 +65,7 @@ def _score_mentions(tally: Tally, excerpt: litbank.Excerpt, rows: pd.DataFrame) 
         tally.accuracy(f"recall of {label}", (span in found for span in theirs))
 
 
-def _chains(name: str, mentions: Iterable[tuple[int, int, int]]) -> Chains:
+def chains_of(name: str, mentions: Iterable[tuple[int, int, int]]) -> Chains:
     chains = defaultdict(set)
     for start, end, entity in mentions:
         chains[entity].add((name, int(start), int(end)))

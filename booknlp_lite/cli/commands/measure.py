@@ -249,6 +249,28 @@ def networks(
 
 
 @_measure_command
+def places(
+    shared: _Shared,
+    relations: Annotated[
+        list[str] | None,
+        Option("--relation", metavar="in,...", help="Of in (the default), near, to, from, through."),
+    ] = None,
+    min_confidence: Annotated[float, Option(help="Leave out less sure rows of `whereabouts`.")] = 0,
+    unnamed: Unnamed = False,
+    narrator: Annotated[bool, Option("--narrator", help="Also count the first-person narrator.")] = False,
+    characters: Annotated[Path | None, _file("Each placed character's number of places.")] = None,
+) -> None:
+    """How many places women and men are in, and the share that are buildings and rooms."""
+    from booknlp_lite.measures import measure_places
+
+    measure = partial(
+        measure_places, shared.out, relations=",".join(relations or ["in"]), min_confidence=min_confidence,
+        unnamed=unnamed, narrator=narrator, **shared.scope(),
+    )  # fmt: skip
+    shared.run(measure, {"characters": characters})
+
+
+@_measure_command
 def propagation(
     shared: _Shared,
     cases: Annotated[Path | None, _file("Each passing: who tells whom what, and in which quote.")] = None,

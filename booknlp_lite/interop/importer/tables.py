@@ -59,6 +59,8 @@ def build_tables(output: Output, book: Tokenized) -> dict[str, pa.Table]:
         "mentions": mentions,
         "quotes": quotes,
         "events": events,
+        "places": [],
+        "whereabouts": [],
         "sections": list(_sections(book, columns, cast.values())),
     }
     book_id = book.reading.document.book_id

@@ -13,6 +13,7 @@ from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
 from booknlp_lite.stages.state.names import Names
 from booknlp_lite.stages.state.pins import Pins, pinned, ruled_out
+from booknlp_lite.stages.state.places import Place, Whereabouts
 
 
 class Roles(NamedTuple):
@@ -40,6 +41,8 @@ class Analysis:
     addressees: Beliefs
     tellers: Beliefs  # A row for each paragraph of a tale in quotation marks.
     entity: Ints  # Coreference chains, numbered in any way.
+    places: list[Place] = field(default_factory=list)
+    whereabouts: Whereabouts = field(default_factory=Whereabouts.none)
     roles: Roles = field(default_factory=lambda: Roles(*np.zeros((3, 0), int)))
     in_parallel: InParallel = one_by_one  # The pipeline's threads.
 
