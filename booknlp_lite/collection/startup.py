@@ -1,5 +1,7 @@
 """For the processes that we own, never a user's."""
 
+import atexit
+import gc
 import sys
 
 
@@ -7,6 +9,12 @@ def set_up_arrow() -> None:
     import pyarrow as pa
 
     pa.set_memory_pool(pa.system_memory_pool())  # Its own allocator holds on to what is freed.
+
+
+def spare_the_collector() -> None:
+    """Imports make most of our objects, and none is garbage. Python would go through them again and again."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 def spare_pandas() -> None:

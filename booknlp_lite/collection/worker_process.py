@@ -12,7 +12,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from booknlp_lite.collection.startup import set_up_arrow
+from booknlp_lite.collection.models import ModelLoader
+from booknlp_lite.collection.startup import set_up_arrow, spare_pandas
 from booknlp_lite.collection.stopping import ENDING_SIGNALS
 from booknlp_lite.errors import BadModel, BadOutput, BookNLPError
 
@@ -37,6 +38,8 @@ def serve() -> None:
 
     job, threads = requests.get()
     set_up_arrow()
+    if isinstance(job.loader, ModelLoader):  # A user's own stages may hand Arrow a Series.
+        spare_pandas()
     try:
         annotator = job.load(threads)
         reply("ready")

@@ -89,10 +89,11 @@ def run(
     from rich.console import Console
 
     from booknlp_lite import collection
-    from booknlp_lite.collection.startup import set_up_arrow, spare_pandas
+    from booknlp_lite.collection.startup import set_up_arrow, spare_pandas, spare_the_collector
     from booknlp_lite.collection.stopping import stopping_cleanly
     from booknlp_lite.nn.loading import model_folder
 
+    spare_the_collector()
     set_up_arrow()
     spare_pandas()
     # Titles, names and paths are the user's text, so nothing in them may be taken as markup.

@@ -18,8 +18,8 @@ _NEGATED = (
     "do|does|did|is|are|was|were|has|have|had|ca|could|wo|would|sha|should|must|need|ai|might|dare|ought"
 )
 _TOKEN = re.compile(
-    rf"""
-      [a-z]+(?=[ ,;])(?<!cannot)(?![ ]t\b) | [,;]           # Four tokens in five end here.
+    rf"""(?=\S)(?:                                          # Or each space would try all that follows.
+      [A-Z]?[a-z]++(?=[ ,;:!?\r\n])(?<![Cc]annot)(?![ ]t\b) | [,;]    # Five tokens in six end here.
     | (?i:{_NEGATED})(?=(?i:n['’ ]t)(?![^\W_]))             # Some scans lose apostrophes: "don t".
     | (?i:n['’]t|(?<=\w)n[ ]t)(?![^\W_])
     | (?i:can(?=not\b))
@@ -33,7 +33,7 @@ _TOKEN = re.compile(
                  |[\u0300-\u036f]+[^\W_]*)*
     | -{{2,}} | [—―–]+ | \.(?:[ ]?\.){{2,}} | `` | (?<![\w,.!?])''(?=\w) | (?P<closing>''(?!'))
     | [^\s_{INVISIBLE}\x00-\x1f]
-    """,
+    )""",
     re.VERBOSE,
 )
 _DOUBLED_OPENER = re.compile(r"``|''(?<![^\s(]'')\w")
