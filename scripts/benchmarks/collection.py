@@ -1,4 +1,4 @@
-"""What `run` and `compact` cost around the model, on tiny generated books and a stand-in annotator.
+"""What `run`, `remove` and `compact` cost around the model, on tiny generated books and a stand-in annotator.
 
 For the check at full scale, with each command's peak memory (POSIX only):
 
@@ -36,6 +36,9 @@ def _steps(folder: Path, n_books: int) -> Iterator[tuple[str, list[str | Path]]]
     yield "run", run
     yield "resume with nothing to do", run
     yield "resume and apply a sheet", [*run, "--metadata", sheet]
+    yield "measure gender", [*program, "measure", "gender", out]
+    yield "remove a book", [*program, "remove", out, "story0"]
+    yield "run it again", run
     yield "compact", [*program, "compact", out]
     yield "resume after compacting", run
 

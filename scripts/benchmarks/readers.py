@@ -10,9 +10,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from booknlp_lite.readers import SAMPLE, find_sources, read_book
+from booknlp_lite.readers.cast_file import read_cast_file
+from booknlp_lite.readers.corrections_file import read_corrections_file
 from booknlp_lite.readers.sheets import read_sheet
+from tests.readers.test_markup import epub
 
 _LINES_ON_A_PAGE = 30
+_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 def timings(scratch: Path) -> Iterator[tuple[str, float]]:
@@ -31,6 +35,13 @@ def timings(scratch: Path) -> Iterator[tuple[str, float]]:
         yield f"list {n_books:,} books", _seconds(lambda path: list(find_sources([path])), folder)
         for kind, path in _sheets(scratch, n_books):
             yield f"read {kind}, {n_books:,} rows", _seconds(lambda p: sum(1 for _ in read_sheet(p)), path)
+        for kind, read, heads, row in (
+            ("a cast file", read_cast_file, "name,aliases,gender", "Ann Anon,Ann; Miss Anon,she"),
+            ("corrections", read_corrections_file, "passage,kind,name", "then [[she]] rowed,mention,Ann"),
+        ):
+            rows = "".join(f"book{number},{row}\n" for number in range(n_books))
+            (path := scratch / "edits.csv").write_text(f"book_id,{heads}\n{rows}")
+            yield f"read {kind}, {n_books:,} rows", _seconds(read, path)
 
 
 def _seconds(work: Callable[[Path], object], path: Path) -> float:
@@ -45,19 +56,33 @@ def _extract(path: Path) -> None:
 
 def _books(scratch: Path, paragraphs: list[str]) -> Iterator[tuple[str, Path]]:
     markup = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(paragraph, 50), "")]
+    pages = [
+        "\n".join([f"{number} THE FERRY BELL.", "", *lines[start : start + _LINES_ON_A_PAGE]])
+        for number, start in enumerate(range(0, len(lines), _LINES_ON_A_PAGE), 1)
+    ]
+    download = "".join(f"\n\n## p. {n} (#{n}) {'#' * 40}\n\n{page}" for n, page in enumerate(pages, 1))
     for kind, name, text in (
         ("plain text", "book.txt", "\n\n".join(paragraphs)),
+        ("Markdown", "book.md", "\n\n".join(paragraphs)),
+        ("a HathiTrust download", "download.txt", download),
+        ("an Internet Archive scan", "book_djvu.txt", "\n\n\n\n".join(pages)),
         ("HTML", "book.html", f"<html><body>{markup}</body></html>"),
         ("TEI", "book.xml", f"<TEI><text><body>{markup}</body></text></TEI>"),
     ):
         (scratch / name).write_text(text, encoding="utf-8")
         yield kind, scratch / name
-    lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(paragraph, 50), "")]
-    with zipfile.ZipFile(scratch / "volume.zip", "w", zipfile.ZIP_DEFLATED) as volume:
-        for number, start in enumerate(range(0, len(lines), _LINES_ON_A_PAGE), 1):
-            page = [f"{number} THE FERRY BELL.", "", *lines[start : start + _LINES_ON_A_PAGE]]
-            volume.writestr(f"volume/{number:08}.txt", "\n".join(page))
-    yield "a HathiTrust volume", scratch / "volume.zip"
+    runs = "".join(f"<p><r><t>{' '.join(paragraph.split())}</t></r></p>" for paragraph in paragraphs)
+    word = f'<document xmlns="{_WORD}"><body>{runs}</body></document>'
+    for kind, name, members in (
+        ("a HathiTrust volume", "volume.zip", {f"volume/{n:08}.txt": p for n, p in enumerate(pages, 1)}),
+        ("EPUB", "book.epub", epub(f"<body>{markup}</body>")),
+        ("Word", "book.docx", {"word/document.xml": word}),
+    ):
+        with zipfile.ZipFile(scratch / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            for member, text in members.items():
+                archive.writestr(member, text)
+        yield kind, scratch / name
 
 
 def _sheets(scratch: Path, n_rows: int) -> Iterator[tuple[str, Path]]:
