@@ -6,6 +6,8 @@
 import re
 from collections.abc import Container
 
+_LACKS_AN_E = re.compile(r"(?:[bcdfgkptz]l|v|[iu]at|[aeiou]z)$")  # English words hardly ever end so.
+
 
 def script_of(form: str, lemma: str) -> str:
     case = "lower" if lemma == lemma.lower() else "keep" if lemma[:2] == form[:2] else "title"
@@ -26,8 +28,11 @@ def lemma_of(form: str, scripts: list[str], known: Container[str] = ()) -> str:
         return lemmas[0] if lemmas else form.lower()
     stem = lemmas[0]
     if stem != form.lower() and stem.islower():  # The usual slips: "snubb", "oblig", "kisse", "ladie".
-        lemmas += [re.sub(r"ie?$", "y", stem), stem + "e", re.sub(r"e$|(?<=(.))\1$", "", stem)]
-    return next((lemma for lemma in lemmas if lemma in known and lemma != form.lower()), lemmas[0])
+        lemmas += [re.sub(r"ie?$", "y", stem), re.sub(r"e$|(?<=(.))\1$", "", stem)]
+        if form.lower().removeprefix(stem) in ("ed", "es", "ing", "er", "est"):
+            lemmas.insert(-1, stem + "e")
+            stem += "e" * bool(_LACKS_AN_E.search(stem))
+    return next((lemma for lemma in lemmas if lemma in known and lemma != form.lower()), stem)
 
 
 def _recase(form: str, case: str) -> str:

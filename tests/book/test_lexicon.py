@@ -6,9 +6,11 @@ VERBS = """stared:VBD:stare starred:VBD:star cared:VBD:care dined:VBD:dine hoped
     drew:VBD:draw shook:VBD:shake wore:VBD:wear wept:VBD:weep lay:VBD:lie lay:VB:lay laid:VBD:lay
     found:VBD:find founded:VBD:found wound:VBD:wind wound:VB:wound rent:VBD:rend dying:VBG:die
     travelled:VBD:travel hath:VBZ:have spake:VBD:speak loveth:VBZ:love knowest:VBP:know lov'd:VBD:love
-    runnin':VBG:run half-opened:VBD:half-open enchained:VBN:enchain bespake:VBD:bespeak"""
+    runnin':VBG:run half-opened:VBD:half-open enchained:VBN:enchain bespake:VBD:bespeak
+    overcome:VBN:overcome reread:VBD:reread outdrew:VBD:outdraw retied:VBD:retie begat:VBD:beget"""
 NOUNS = """leaves:NNS:leaf lives:NNS:life teeth:NNS:tooth rose:NN:rose saw:NN:saw means:NN:means
-    colours:NNS:colour jury-men:NNS:jury-man spattering:NN:spattering"""
+    colours:NNS:colour jury-men:NNS:jury-man spattering:NN:spattering lawmen:NNS:lawman
+    sisters-in-law:NNS:sister-in-law passers-by:NNS:passer-by oxen:NNS:ox"""
 
 
 @pytest.mark.parametrize(("upos", "words"), [("VERB", VERBS), ("NOUN", NOUNS)])

@@ -78,3 +78,9 @@ def test_a_lemma_that_is_a_word_beats_one_that_is_not():
     assert lemma_of("walked", scripts, {"walked"}) == "walk"
     assert lemma_of("snubbed", scripts, {"snub"}) == "snub"
     assert lemma_of("obliged", scripts, {"oblige"}) == "oblige"
+
+
+def test_only_an_ending_with_a_vowel_can_have_taken_an_e():
+    assert lemma_of("cops", [script_of("cats", "cat")], {"cope"}) == "cop"
+    assert lemma_of("chortled", [script_of("talked", "talk")], {"chortled"}) == "chortle"
+    assert lemma_of("gawked", [script_of("talked", "talk")], {"gawked"}) == "gawk"

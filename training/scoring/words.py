@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -74,11 +75,26 @@ def score_lemmas(pipeline: Pipeline, data: Path, split: Split) -> dict[str, floa
         form, gold = words.word.str.lower(), words.gold.str.lower()
         is_right = words.lemma.str.lower() == gold
         is_irregular = ~np.vectorize(_is_regular)(form, gold) & ~gold.isin(["be", "have", "do"])
-        for corpus in (name, "all"):
-            tally.accuracy(f"{corpus} verbs", is_right[words.gold_upos == "VERB"])
-            tally.accuracy(f"{corpus} nouns", is_right[words.gold_upos == "NOUN"])
-            tally.accuracy(f"{corpus} irregular forms", is_right[is_irregular])
-        tally.accuracy("all with the right UPOS", is_right[words.upos == words.gold_upos])
+        kinds = {
+            "verbs": words.gold_upos == "VERB",
+            "nouns": words.gold_upos == "NOUN",
+            "irregular forms": is_irregular,
+        }
+        for corpus, (kind, is_of_kind) in product((name, "all"), kinds.items()):
+            tally.accuracy(f"{corpus} {kind}", is_right[is_of_kind])
+        is_tagged_alike = words.upos.replace("AUX", "VERB") == words.gold_upos
+        # SemCor files "years" and "stairs" under WordNet's plural entries, and "week-end" under "weekend".
+        # To the treebanks, though not to SemCor, "people" is the plural of "person".
+        is_convention = ((gold == form) & words.xpos.eq("NNS")) | form.eq("people")
+        is_convention |= words.lemma.str.lower().str.replace("-", "") == gold.str.replace("-", "")
+        causes = {
+            "another part of speech": ~is_tagged_alike,
+            "a convention": is_tagged_alike & is_convention,
+            "the rest": is_tagged_alike & ~is_convention,
+        }
+        for kind, is_of_kind in kinds.items():
+            for cause, is_cause in causes.items():
+                tally.accuracy(f"{kind} wrong by {cause}", (is_cause & ~is_right)[is_of_kind])
     return dict(sorted(tally.percentages().items()))
 
 
