@@ -23,6 +23,7 @@ from training.places import fit_place_rankers
 from training.pupils import pupils_of
 from training.rankers import fit_rankers
 from training.relinked import train_relinked
+from training.senses import add_senses
 from training.shipping import without_encoder
 from training.steps import predictor_of
 from training.supervised import train_supervised
@@ -48,9 +49,11 @@ def build_networks(data: Path, work: Path, models: Path) -> None:
         export_balanced(*train_relinked(data, work), Pack(work / "pack/litbank-dev.arrow"), untuned / "fast")
     pack_middles(data, work, untuned / "best")
     write_model(*tune_best(work, untuned / "best"), best)
-    without_encoder(best, models / "best")
     tuned = tune_fast(data, work, untuned / "fast", best)
     export_balanced(*tuned, Pack(work / "pack/litbank-dev.arrow"), models / "fast")
+    for model in (best, models / "fast"):
+        add_senses(data, model)
+    without_encoder(best, models / "best")
 
 
 def build_rankers(data: Path, work: Path, models: Path, folder: Path, first: str | None = None) -> None:

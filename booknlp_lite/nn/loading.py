@@ -3,8 +3,17 @@
 from pathlib import Path
 
 from booknlp_lite.nn.devices import chosen_device
-from booknlp_lite.nn.model import SHIPPED, SHIPPED_NAMES, TOKENIZER, WEIGHTS, checked_config
+from booknlp_lite.nn.model import (
+    SENSES,
+    SHIPPED,
+    SHIPPED_NAMES,
+    TOKENIZER,
+    WEIGHTS,
+    checked_config,
+    read_manifest,
+)
 from booknlp_lite.nn.predictor import Predictor, Runtime
+from booknlp_lite.nn.senses import Senses
 
 
 def model_folder(model: str | Path) -> Path:
@@ -21,7 +30,8 @@ def load_predictor(model: str | Path, device: str | Runtime) -> Predictor:
     folder = model_folder(model)
     config = checked_config(folder)
     runtime = load_runtime(folder, chosen_device(device)) if isinstance(device, str) else device
-    return Predictor(config, (folder / TOKENIZER).read_text(encoding="utf-8"), runtime)
+    senses = Senses.load(folder / SENSES) if SENSES in read_manifest(folder)[1] else None
+    return Predictor(config, (folder / TOKENIZER).read_text(encoding="utf-8"), runtime, senses)
 
 
 def load_runtime(folder: Path, device: str) -> Runtime:

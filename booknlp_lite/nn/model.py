@@ -13,6 +13,7 @@ FORMAT_VERSION = 1
 SHIPPED_NAMES = ("fast", "best")
 MANIFEST = "model.json"
 WEIGHTS, TOKENIZER = "weights.safetensors", "tokenizer.json"
+SENSES = "senses.npz"  # A model without it keeps its tagger's supersenses.
 PARTS = ("encoder", "tagger", "linker")  # Each has an ONNX graph, which refers to the weights file.
 _REMEDY = "Install booknlp-lite again, or copy the model's folder afresh."
 
@@ -47,7 +48,7 @@ def checked_config(folder: Path) -> Config:
 def write_manifest(folder: Path, config: Config) -> None:
     """Written last: a folder without one is not a model."""
     files = sorted(
-        p for p in folder.iterdir() if p.suffix in (".safetensors", ".onnx") or p.name == TOKENIZER
+        p for p in folder.iterdir() if p.suffix in (".safetensors", ".onnx") or p.name in (TOKENIZER, SENSES)
     )
     manifest = {
         "format_version": FORMAT_VERSION,

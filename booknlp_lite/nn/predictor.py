@@ -12,6 +12,7 @@ from booknlp_lite.nn.config import Config
 from booknlp_lite.nn.nodes import Nodes, nodes_of
 from booknlp_lite.nn.parallel import InParallel
 from booknlp_lite.nn.passage import ROW_TOKENS, Passage, PieceCutter, Rows, Windows, rows_of
+from booknlp_lite.nn.senses import Senses
 
 
 class Runtime(Protocol):
@@ -51,8 +52,10 @@ class Links(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, config: Config, tokenizer_json: str, runtime: Runtime) -> None:
-        self.config = config
+    def __init__(
+        self, config: Config, tokenizer_json: str, runtime: Runtime, senses: Senses | None = None
+    ) -> None:
+        self.config, self.senses = config, senses
         self._cutter = PieceCutter(tokenizer_json, pools_pieces=config.pools_pieces)
         self._runtime = runtime
 

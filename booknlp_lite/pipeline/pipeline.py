@@ -64,7 +64,8 @@ class Pipeline:
 
         `on_progress` gets the number of code points newly done. `segments` replaces our own tokens.
         """
-        rows = TokenRows(document, segments or segment(document), self.predictor.config.labels)
+        labels, senses = self.predictor.config.labels, self.predictor.senses
+        rows = TokenRows(document, segments or segment(document), labels, senses)
         book = yield from self._read(rows, cast, on_progress)
         # The rankers' products are small. More threads slow them, and could change their rounding.
         with self._blas.limit(limits=1), on_threads(self._threads) as in_parallel:
@@ -104,7 +105,8 @@ class Pipeline:
                 if isinstance(stage, ChunkStage):
                     chunks = stage.run(chunks, in_parallel)
             for number, chunk in enumerate(chunks, 1):
-                rows.add(chunk)
+                with self._blas.limit(limits=1):  # As for the rankers.
+                    rows.add(chunk)
                 graphs.append(chunk.graph or Graph.empty())
                 if on_progress:
                     end_char = int(segments.tokens.end_char[chunk.end_token - 1])

@@ -11,21 +11,25 @@ from booknlp_lite.book.text import Ints
 from booknlp_lite.nn.config import Labels
 from booknlp_lite.nn.lemmas import lemma_of
 from booknlp_lite.nn.passage import form_of
+from booknlp_lite.nn.senses import Senses, Tagged
 from booknlp_lite.stages.segment.chunks import Segments
 from booknlp_lite.stages.stage import Chunk
 from booknlp_lite.stages.state.syntax import Syntax
 
 
 class TokenRows:
-    def __init__(self, document: Document, segments: Segments, labels: Labels) -> None:
+    def __init__(
+        self, document: Document, segments: Segments, labels: Labels, senses: Senses | None = None
+    ) -> None:
         n = len(segments.tokens)
-        self.document, self.segments, self._labels = document, segments, labels
+        self.document, self.segments, self._labels, self._senses = document, segments, labels, senses
         upos, xpos, relation, self._supersense = np.zeros((4, n), np.uint8)
         self.syntax = Syntax(
             labels=labels, upos=upos, xpos=xpos, relation=relation, head=np.arange(n, dtype=np.int32)
         )
         self.event = np.zeros(n, np.float32)
         self._spellings = pa.array(segments.tokens.spellings, pa.string())
+        self._lemmas: list[str] = []
         self._lemma_ids: dict[str, int] = {}
         self._lemma_id = np.zeros(n, np.int32)
         self._by_tags: dict[int, int] = {}
@@ -46,18 +50,31 @@ class TokenRows:
             if key not in known:
                 known[key] = self._lemma(spelling_id[i], tags.upos[i], tags.xpos[i], tags.lemma[i])
         self._lemma_id[here] = list(map(known.__getitem__, keys))
+        if self._senses and chunk.vectors is not None:
+            self._supersense[here] = self._senses.tags(self.tagged(chunk), self._labels, chunk.vectors)
         self._n_added = chunk.end_token
+
+    def tagged(self, chunk: Chunk) -> Tagged:
+        """A chunk that has been added, with its lemmas."""
+        tags = chunk.tags
+        assert tags
+        lemma_id = self._lemma_id[chunk.start_token : chunk.end_token].tolist()
+        lemmas = list(map(self._lemmas.__getitem__, lemma_id))
+        return Tagged(lemmas, tags.upos, tags.supersense, tags.head, chunk.passage.sentence_id)
 
     def _lemma(self, spelling_id: int, upos: int, xpos: int, scripts: Ints) -> int:
         form, labels = form_of(self.segments.tokens.spellings[spelling_id]), self._labels
         lemma = look_up(form.lower(), labels.upos[upos], labels.xpos[xpos]) or lemma_of(
             form, [labels.lemma[script] for script in scripts], common_words()
         )
-        return self._lemma_ids.setdefault(lemma, len(self._lemma_ids))
+        if lemma not in self._lemma_ids:
+            self._lemma_ids[lemma] = len(self._lemmas)
+            self._lemmas.append(lemma)
+        return self._lemma_ids[lemma]
 
     def lemmas(self) -> pa.DictionaryArray:
         """One for each token of the book."""
-        return pa.DictionaryArray.from_arrays(self._lemma_id, pa.array([*self._lemma_ids, ""], pa.string()))
+        return pa.DictionaryArray.from_arrays(self._lemma_id, pa.array([*self._lemmas, ""], pa.string()))
 
     def flush(self) -> pa.Table:
         """The rows added since the last call."""

@@ -38,7 +38,7 @@ _OURS_BESIDE = {
         "passed-over.txt",
     ),
     "booknlp-lite-report.json": ("index.html", "pages", "figures"),
-    "weights.safetensors": ("tokenizer.json",),
+    "weights.safetensors": ("tokenizer.json", "senses.npz"),
 }
 
 

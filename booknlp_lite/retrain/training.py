@@ -115,7 +115,7 @@ def _retrain(
     rounds = Rounds(network.to(device), tokenizer_json, recipe, work)
     check = checker(start, [aligned(document) for document in parts.stopping])
     rounds.run([lesson.example for lesson in taught], rehearsed, check, seed, on_progress)
-    write_model(network, tokenizer_json, folder)
+    write_model(network, tokenizer_json, folder, start.predictor.senses)
     return rounds.scores
 
 

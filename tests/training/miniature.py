@@ -131,6 +131,9 @@ def write_corpora(data):
     for name in ("GUM_news_mill", "GUM_fiction_mill"):
         _write(data / f"ud/gum/train/{name}.conllu", _conllu(story(name, 2), name))
     _write(data / "semcor/lexnames.tsv", ["06\tnoun.artifact\t1", "18\tnoun.person\t1", "41\tverb.social\t2"])
+    for part, lexname, words in (("noun", "06", ["coach", "door"]), ("verb", "41", ["bow", "walk_off"])):
+        _write(data / f"wordnet/data.{part}", ["  1 A licence.", f"00000015 {lexname} {part[0]} 01"])
+        _write(data / f"wordnet/index.{part}", (f"{word} {part[0]} 1 0 1 0 00000015" for word in words))
     for name in ("brown1/tagfiles/br-k01", "brown2/tagfiles/br-k05"):
         _write(data / "semcor" / name, _semcor(story(name, 2)))
     for name in ("TheMill", "TheFerry", "TheInvisibleMan"):  # The last is a dev novel's name.

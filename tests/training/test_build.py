@@ -159,6 +159,7 @@ def test_a_built_model_annotates_a_story_with_the_built_rankers(root, name, monk
         chunk_stages = [stage for stage in stages if isinstance(stage, ChunkStage)]
         return [*chunk_stages, *book_stages(load_rankers(root / "rankers"))]
 
+    assert model.SENSES in model.read_manifest(folder)[1]
     book = annotate(text=STORY.text, model=Pipeline(folder, threads=1, edit_stages=with_built_rankers))
     assert book.tables["tokens"]["word"].to_pylist() == [w.text for words in STORY.sentences for w in words]
     assert set(STORY.people) <= {alias for character in book.characters for alias in character.aliases}

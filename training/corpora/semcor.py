@@ -31,16 +31,16 @@ class SensedText:
         return self.document.book_id.removeprefix("br-")[0] in "klmnpr"
 
 
-def _lexnames(data: Path) -> dict[str, str]:
+def lexnames(data: Path) -> dict[str, str]:
     return dict(line.split()[:2] for line in (data / "semcor/lexnames.tsv").read_text().splitlines())
 
 
 def supersenses(data: Path) -> list[str]:
-    return sorted(name for name in _lexnames(data).values() if name.startswith(("noun.", "verb.")))
+    return sorted(name for name in lexnames(data).values() if name.startswith(("noun.", "verb.")))
 
 
 def texts(data: Path, split: Split) -> Iterator[SensedText]:
-    names, labels = _lexnames(data), supersenses(data)
+    names, labels = lexnames(data), supersenses(data)
     for file in sorted((data / "semcor").glob("brown[12]/tagfiles/br-*")):
         if {"5": "dev", "0": "test"}.get(file.name[-1], "train") != split:
             continue

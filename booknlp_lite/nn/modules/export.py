@@ -9,15 +9,19 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from booknlp_lite.nn.model import TOKENIZER, WEIGHTS, write_manifest
+from booknlp_lite.nn.model import SENSES, TOKENIZER, WEIGHTS, write_manifest
 from booknlp_lite.nn.modules.network import Network
 from booknlp_lite.nn.modules.operators import with_runtime_operators
 from booknlp_lite.nn.nodes import Trait
 from booknlp_lite.nn.passage import ROW_TOKENS
+from booknlp_lite.nn.senses import Senses
 
 
-def write_model(network: Network, tokenizer_json: str, folder: Path) -> None:
+def write_model(network: Network, tokenizer_json: str, folder: Path, senses: Senses | None = None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / SENSES).unlink(missing_ok=True)  # They were fitted on another network's vectors.
+    if senses:
+        senses.save(folder / SENSES)
     network.save(folder / WEIGHTS)
     (folder / TOKENIZER).write_bytes(tokenizer_json.encode())
     stand_in = with_runtime_operators(network)
