@@ -119,6 +119,11 @@ def story_tables(document, narrator=None):
         ],
         "places": [],
         "whereabouts": [],
+        "relations": [
+            {"character_id": who, "relation": relation, "other_id": 1 - who}
+            | {"confidence": 0.75, "token_id": 12, "is_corrected": False}
+            for who, relation in enumerate(("child", "parent"))
+        ],
         "sections": [
             span(0, len(tokens)) | {"section_id": 0, "chapter_id": 0, "narrator_id": narrator, "story_id": 0}
         ],

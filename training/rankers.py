@@ -13,12 +13,15 @@ from booknlp_lite.stages.cast.gender import FindGenders
 from booknlp_lite.stages.cast.grouping import GroupCast
 from booknlp_lite.stages.cast.narrators import NameNarrators
 from booknlp_lite.stages.cast.people import FindPeople
+from booknlp_lite.stages.describe.occupations import FindOccupations
+from booknlp_lite.stages.describe.relations import FindFamilies, RankKin
 from booknlp_lite.stages.ranking import LearnedStage, RankingStage
 from booknlp_lite.stages.resolve.mentions import RankMentions
 from booknlp_lite.stages.resolve.speakers import RankAddressees, RankSpeakers
 from booknlp_lite.stages.state.ranker import Ranker
 from training import lessons
 from training.fitting import Fit, Lessons, fit_ranker, weighed
+from training.life_lessons import life_lessons, with_excerpts
 from training.pupils import Pupil
 
 FITS: dict[type[LearnedStage], Fit] = {
@@ -31,6 +34,9 @@ FITS: dict[type[LearnedStage], Fit] = {
     RankAddressees: Fit(width=64, epochs=6, decay=0.5, blur=0.2),
     RankMentions: Fit(width=64, epochs=6, decay=0.5, blur=0.15),
     FindAllusions: Fit(width=16, epochs=25, decay=0.5, blur=0.4, n_members=3),
+    RankKin: Fit(width=24, epochs=12, decay=1.0, blur=0.55, n_members=3),
+    FindFamilies: Fit(width=24, epochs=12, decay=1.0, blur=0.55, n_members=5),
+    FindOccupations: Fit(width=16, epochs=30, decay=0.5, blur=0.4, n_members=4),
 }
 
 
@@ -44,13 +50,15 @@ def fit_rankers(
     rankers = dict(kept)
     for name in names:
         started, kind = time.process_time(), BOOK_STAGES[name]
+        if kind is RankKin:
+            pupils = with_excerpts(pupils)
         if issubclass(kind, LearnedStage) and name not in rankers:
             rankers[name] = _fitted(kind, pupils)
         stage = kind(rankers[name]) if issubclass(kind, LearnedStage) else kind()
         for pupil in pupils:
             pupil.book = stage.run(pupil.book)
         report(f"{name}: {time.process_time() - started:.0f} s")
-        if name == "allusions":  # The last that learns.
+        if name == "families":  # The last that learns.
             break
     return rankers
 
@@ -68,6 +76,8 @@ def _fitted(kind: type[LearnedStage], pupils: Sequence[Pupil]) -> Ranker:
             weighed(part, p.truth.cast_weight * p.weight**0.5) for p in teaching for part in lessons_in(p)
         ]
 
+    if kind in (RankKin, FindFamilies, FindOccupations):
+        return fit_ranker(of_casts(lambda p: life_lessons(stage, p)), fit)
     if kind is FindPeople:
         return fit_ranker(of_casts(lambda p: lessons.people_lessons(stage, p.book, p.truth)), fit)
     if kind is GroupCast:

@@ -18,6 +18,7 @@ from training.scoring.density import score_density
 from training.scoring.dialogues import score_dialogues
 from training.scoring.excerpts import score_litbank
 from training.scoring.labelled import score_labelled
+from training.scoring.lives import score_lives, score_massey
 from training.scoring.names import score_names
 from training.scoring.pdnc import score_pdnc
 from training.scoring.places import score_places
@@ -26,6 +27,8 @@ from training.scoring.words import score_lemmas, score_semcor, score_treebanks
 
 CORPORA = (
     "labelled",
+    "lives",
+    "massey",
     "pdnc",
     "noveldialogues",
     "litbank",
@@ -69,8 +72,8 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--faults", action="store_true", help="list each labelled novel's wrong characters")
     parser.add_argument("--scores", type=Path, help="record the figures in this file instead")
     options = parser.parse_args()
-    if options.split == "train" and not set(options.only) <= {"labelled", "pdnc"}:
-        parser.error("--split train needs --only labelled or pdnc")
+    if options.split == "train" and not set(options.only) <= {"labelled", "lives", "pdnc"}:
+        parser.error("--split train needs --only labelled, lives or pdnc")
     return options
 
 
@@ -80,6 +83,8 @@ def _scorers(
     data, split = options.data, options.split
     return {
         "labelled": lambda: score_labelled(shelf, data, split, options.novels, shows_faults=options.faults),
+        "lives": lambda: score_lives(shelf, data, split, options.novels),
+        "massey": lambda: score_massey(shelf, data),
         "pdnc": lambda: score_pdnc(shelf, data, split, options.novels),
         "noveldialogues": lambda: score_dialogues(shelf, data, split),
         "litbank": lambda: score_litbank(pipeline, data, split),

@@ -17,6 +17,7 @@ from booknlp_lite.api.records import (
     Place,
     Quote,
     Records,
+    Relation,
     Rows,
     Section,
     Whereabouts,
@@ -80,6 +81,11 @@ class Book:
     @property
     def whereabouts(self) -> Rows[Whereabouts]:
         return self._records.whereabouts
+
+    @property
+    def relations(self) -> Rows[Relation]:
+        """Each tie of kin, both ways round, in the order of `characters`."""
+        return self._records.relations
 
     @property
     def sections(self) -> Rows[Section]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from booknlp_lite.book.schema import ROLES
+from booknlp_lite.book.schema import RELATIONS, ROLES
 from booknlp_lite.errors import BadInput
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ class Character:
     is_named: bool
     is_alluded: bool | None
     is_corrected: bool | None
+    occupation: str | None
+    occupation_confidence: float | None
+    occupation_token_id: int | None
     n_mentions: int
     n_agent: int
     n_patient: int
@@ -40,12 +43,20 @@ class Character:
     events: list["Event"] = field(default_factory=list)  # As agent or patient.
     attributes: list["Attribute"] = field(default_factory=list)
     whereabouts: list["Whereabouts"] = field(default_factory=list)
+    relations: list["Relation"] = field(default_factory=list)  # What they are to others.
 
     def words(self, role: str) -> list[str]:
         """The lemmas in one role: `agent` (does), `patient` (undergoes), `poss` (has) or `mod` (is)."""
         if role not in ROLES:
             raise BadInput(f"There is no role {role!r}. Choose from {', '.join(ROLES)}.")
         return [attribute.lemma for attribute in self.attributes if attribute.role == role]
+
+    def kin(self, relation: str) -> list["Character"]:
+        """Those who are their `spouse`, `parent`, `child` or `sibling`."""
+        if relation not in RELATIONS:
+            raise BadInput(f"There is no relation {relation!r}. Choose from {', '.join(RELATIONS)}.")
+        converse = {"parent": "child", "child": "parent"}.get(relation, relation)
+        return [tie.other for tie in self.relations if tie.relation == converse]
 
     def __repr__(self) -> str:
         return f"Character({self.character_id}, {self.name!r}, gender={self.gender!r})"
@@ -116,6 +127,18 @@ class Attribute:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Relation:
+    """`character` is `other`'s spouse, parent, child or sibling."""
+
+    character: Character
+    relation: str
+    other: Character
+    confidence: float
+    token_id: int | None
+    is_corrected: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
     """A chapter, or a letter or diary within one."""
 
@@ -182,6 +205,7 @@ class Records(NamedTuple):
     attributes: Rows[Attribute]
     places: Rows[Place]
     whereabouts: Rows[Whereabouts]
+    relations: Rows[Relation]
     sections: Rows[Section]
 
 
@@ -226,6 +250,10 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         )
         for row in rows["whereabouts"]
     ]
+    relations = [
+        _record(Relation, row, character=cast[row["character_id"]], other=cast[row["other_id"]])
+        for row in rows["relations"]
+    ]
     sections = [_record(Section, row, narrator=cast.get(row["narrator_id"])) for row in rows["sections"]]
 
     for mention in mentions.values():
@@ -244,6 +272,8 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
             character.events.append(event)
     for attribute in attributes:
         attribute.character.attributes.append(attribute)
+    for tie in relations:
+        tie.character.relations.append(tie)
     return Records(
         Rows(cast.values(), tables["characters"]),
         Rows(mentions.values(), tables["mentions"]),
@@ -252,6 +282,7 @@ def link_records(tables: Mapping[str, pa.Table]) -> Records:
         Rows(attributes, tables["attributes"]),
         Rows(places.values(), tables["places"]),
         Rows(whereabouts, tables["whereabouts"]),
+        Rows(relations, tables["relations"]),
         Rows(sections, tables["sections"]),
     )
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import normalize
 
+from booknlp_lite.book.schema import RELATIONS
+
 
 class Kind(NamedTuple):
     """What a row of one kind holds, besides a `name`."""
@@ -19,8 +21,10 @@ KINDS = {
     "speaker": Kind(has_passage=True),
     "addressee": Kind(has_passage=True),
     "mention": Kind(has_passage=True),
+    **dict.fromkeys((*RELATIONS, "unrelated", "occupation"), Kind(has_value=True)),
 }
 NOBODY, NOT = "nobody", "not "  # In place of a name, and before one.
+NO_OCCUPATION = ("none", "-")
 
 _CUE = 8  # Letters.
 _NEAR = 40  # Letters of context. No two places in a book share so many by chance.

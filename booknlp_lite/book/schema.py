@@ -6,6 +6,7 @@ from booknlp_lite.book.table import BOOK_ID, Column, Table
 
 INT, TEXT, FLOAT, FLAG = pa.int32(), pa.string(), pa.float32(), pa.bool_()
 ROLES = ("agent", "patient", "poss", "mod")
+RELATIONS = ("spouse", "parent", "child", "sibling")
 
 _OFFSETS = (
     Column("start_char", INT, "Where it begins, in code points of the book's text."),
@@ -38,6 +39,9 @@ CHARACTERS = Table(
             nullable=True,
         ),
         Column("is_corrected", FLAG, "Whether a cast file or a correction put them there.", nullable=True),
+        Column("occupation", TEXT, "The book's word for their work; null if it gives none.", nullable=True),
+        Column("occupation_confidence", FLOAT, "The probability that it is right.", nullable=True),
+        Column("occupation_token_id", INT, "Its best evidence; null if a correction gave it.", nullable=True),
         Column("n_mentions", INT, "Mentions, pronouns included."),
         *(Column(f"n_{role}", INT, f"Rows of `attributes` with the role `{role}`.") for role in ROLES),
         Column("n_quotes", INT, "Quotes that they speak."),
@@ -164,6 +168,28 @@ WHEREABOUTS = Table(
     ),
 )
 
+TIES = Table(
+    "relations",
+    "One row per tie of kin, each way round, by `character_id` and then `other_id`. A tie may hold at any "
+    "time in the story, so someone can have two spouses. Half-siblings are siblings. What is only wished, "
+    "denied or supposed gives no row, and no two rows contradict each other.",
+    (
+        BOOK_ID,
+        Column("character_id", INT, "Who is the other's spouse, parent, child or sibling."),
+        Column("relation", TEXT, "`spouse`, `parent`, `child` or `sibling`."),
+        Column("other_id", INT, "Whose they are."),
+        Column("confidence", FLOAT, "The probability that it is right."),
+        Column(
+            "token_id",
+            INT,
+            "Its best evidence: a word of kinship, a shared surname, or that of a tie which it follows from. "
+            "Null if corrections gave it.",
+            nullable=True,
+        ),
+        Column("is_corrected", FLAG, "Whether corrections gave it."),
+    ),
+)
+
 SECTIONS = Table(
     "sections",
     "One row per chapter, and per letter or diary within one whose heading names its writer.",
@@ -204,5 +230,16 @@ TOKENS = Table(
 
 TABLES = {
     table.name: table
-    for table in (CHARACTERS, ATTRIBUTES, MENTIONS, QUOTES, EVENTS, PLACES, WHEREABOUTS, SECTIONS, TOKENS)
+    for table in (
+        CHARACTERS,
+        ATTRIBUTES,
+        MENTIONS,
+        QUOTES,
+        EVENTS,
+        PLACES,
+        WHEREABOUTS,
+        TIES,
+        SECTIONS,
+        TOKENS,
+    )
 }

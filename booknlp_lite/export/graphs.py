@@ -31,7 +31,7 @@ def export_graphs(
     folder: str | Path,
     file_format: str = "graphml",
     *,
-    kinds: Sequence[str] = KINDS,
+    kinds: Sequence[str] | None = None,
     book_ids: Sequence[str] | None = None,
     min_weight: int = 1,
     cut: Cut | None = None,
@@ -39,7 +39,8 @@ def export_graphs(
 ) -> list[Path]:
     """Write `folder/<book_id>.<kind>.<file_format>` for each book and kind, and return the paths.
 
-    `cut` is "chapter" or a number of stretches. GraphML then has a file for each, and GEXF a timeline.
+    Without `kinds`, it writes all that a book has. `cut` is "chapter" or a number of stretches.
+    GraphML then has a file for each, and GEXF a timeline.
     """
     if file_format not in _WRITERS:
         raise BadInput(f"Cannot write graphs as {file_format!r}. Choose from: {', '.join(_WRITERS)}.")
@@ -48,7 +49,7 @@ def export_graphs(
     for book in each_book(snapshot, book_ids, alluded=alluded):
         files = {
             Path(folder, f"{stems[book.book_id]}.{kind}{part}.{file_format}"): write
-            for kind in kinds
+            for kind in kinds or [k for k in KINDS if k != "kinship" or book.relations is not None]
             for part, write in _files(book, kind, file_format, min_weight, cut)
         }
         for path in files:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from booknlp_lite.measures.lives import without_lives
 from booknlp_lite.store import Snapshot
 
 _TOKENS_AT_ONCE = 1_000_000  # Opening a table costs more than reading a short book, so books share a read.
@@ -23,6 +24,7 @@ class BookTables:
     mentions: pd.DataFrame
     quotes: pd.DataFrame
     tokens: pd.DataFrame
+    relations: pd.DataFrame | None = None  # None where none were looked for.
 
     def without_alluded(self) -> "BookTables":
         """Those who are only alluded to lose their rows in `characters`, and nothing refers to them."""
@@ -51,9 +53,15 @@ def each_book(
         mentions = _by_book(snapshot, "mentions", ids, _MENTIONS)
         quotes = _by_book(snapshot, "quotes", ids, _QUOTES)
         tokens = _by_book(snapshot, "tokens", ids, _PLACES + _PARSE if parse else _PLACES)
+        relations, lacking = _by_book(snapshot, "relations", ids, None), set(without_lives(snapshot, ids))
         for i in ids:
             book = BookTables(
-                book_id=i, characters=characters[i], mentions=mentions[i], quotes=quotes[i], tokens=tokens[i]
+                book_id=i,
+                characters=characters[i],
+                mentions=mentions[i],
+                quotes=quotes[i],
+                tokens=tokens[i],
+                relations=None if i in lacking else relations[i],
             )
             yield book if alluded else book.without_alluded()
 

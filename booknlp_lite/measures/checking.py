@@ -14,6 +14,7 @@ from scipy.special import ndtri
 
 from booknlp_lite.errors import BadInput
 from booknlp_lite.files.tables import write_table
+from booknlp_lite.measures.lives import require_lives
 from booknlp_lite.measures.selection import ScopeOptions, Selection
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import Grid, read_grids
@@ -33,6 +34,17 @@ _ATTRIBUTIONS = {
                 WHEN 'poss' THEN 'belongs to ' ELSE 'describes ' END || name AS claim
         FROM attributes JOIN characters USING (book_id, character_id)
             JOIN tokens USING (book_id, token_id)""",
+    "relations": """
+        SELECT r.book_id, concat(r.character_id, ' ', other_id) AS item_id, start_char, end_char,
+            concat(a.name, ' is the ', r.relation, ' of ', b.name) AS claim
+        FROM relations r JOIN characters a USING (book_id, character_id)
+            JOIN characters b ON b.book_id = r.book_id AND b.character_id = other_id
+            JOIN tokens t ON t.book_id = r.book_id AND t.token_id = r.token_id
+        WHERE r.relation = 'parent' OR (r.relation != 'child' AND r.character_id < other_id)""",
+    "occupations": """
+        SELECT c.book_id, character_id AS item_id, start_char, end_char,
+            concat(name, ' works as: ', occupation) AS claim
+        FROM characters c JOIN tokens t ON t.book_id = c.book_id AND token_id = occupation_token_id""",
     "events": """
         SELECT book_id, token_id AS item_id, start_char, end_char, 'really happens' AS claim
         FROM events JOIN tokens USING (book_id, token_id)""",
@@ -75,6 +87,8 @@ def sample_attributions(
     selection.snapshot.require_text("a sample in context")
     if kind in ("places", "whereabouts"):
         selection.snapshot.require(kind, book_ids=selection.books["book_id"])
+    if kind in ("relations", "occupations"):
+        require_lives(selection)
     items = selection.sql.execute(
         f"""SELECT book_id, start_char, end_char, claim, model, model_hash
         FROM ({_ATTRIBUTIONS[kind]}) SEMI JOIN chosen USING (book_id) JOIN books USING (book_id)

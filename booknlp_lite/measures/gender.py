@@ -8,6 +8,7 @@ import pandas as pd
 
 from booknlp_lite.book.schema import ROLES
 from booknlp_lite.measures.bootstrap import Ratios
+from booknlp_lite.measures.lives import occupations_by_gender
 from booknlp_lite.measures.markers import marking_words
 from booknlp_lite.measures.methods import Recipe
 from booknlp_lite.measures.names import WITH_NARRATOR
@@ -36,6 +37,7 @@ def measure_gender(
     ungendered: bool = False,
     min_mentions: int = 0,
     n_words: int = 0,
+    occupations: bool = False,
     **scope: Unpack[ScopeOptions],
 ) -> Result:
     """Women's pooled share of `attention`, `characters` and `speech`, and the share of each `_left_out`.
@@ -43,7 +45,8 @@ def measure_gender(
     Named women and men are counted. The switches add the unnamed, the narrator, and (to the denominator)
     those whose gender is `they` or `unknown`. Where narrators are left out, each share is also given
     `_with_narrator`. With `n_words`, `details["words"]` lists that many lemmas that mark women, and men,
-    in each role. `scope` takes the fields of `Scope`.
+    in each role. With `occupations`, `details["occupations"]` counts the work of each. `scope`
+    takes the fields of `Scope`.
     """
     selection = Selection(out, tables=("characters", "attributes") if n_words else ("characters",), **scope)
     selection.leave_out_alluded()
@@ -83,6 +86,8 @@ def measure_gender(
         shown = [name + variant for name in _AMOUNTS for variant in ("", WITH_NARRATOR)]
 
     details = {"words": marking_words(selection, counted, n_words)} if n_words > 0 else {}
+    if occupations:
+        details["occupations"] = occupations_by_gender(selection, counted)
     switches = {"unnamed": unnamed, "narrator": narrator, "ungendered": ungendered}
     settings = switches | {"min_mentions": min_mentions}
     [whole] = _shares(counts.sum().to_frame().T, ratios).to_dict("records")

@@ -13,6 +13,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.measures.book_tables import BookTables, each_book
 from booknlp_lite.measures.conversations import find_conversations
 from booknlp_lite.measures.cuts import Cut, parts_of
+from booknlp_lite.measures.lives import no_lives
 from booknlp_lite.measures.network import TIE_COLUMNS, Network
 from booknlp_lite.store import Snapshot
 
@@ -60,12 +61,22 @@ def _address(book: BookTables) -> pd.DataFrame:
     return _counted(book.quotes["speaker_id"], likeliest)
 
 
+def _kinship(book: BookTables) -> pd.DataFrame:
+    """A part of a book has the ties of those whom it mentions."""
+    if book.relations is None:
+        raise no_lives(book.book_id)
+    ties = book.relations.rename(columns={"character_id": "source", "other_id": "target"})
+    is_there = ties[["source", "target"]].isin(set(book.mentions["character_id"].dropna())).all(axis=1)
+    return ties[is_there].assign(weight=1)[[*TIE_COLUMNS, "relation"]]
+
+
 # What finds the ties, and whether they have a direction.
 _KINDS: dict[str, tuple[Callable[[BookTables], pd.DataFrame], bool]] = {
     "conversation": (_conversation, False),
     "copresence": (_copresence, False),
     "mentions": (_mentions, True),
     "address": (_address, True),
+    "kinship": (_kinship, True),
 }
 KINDS = tuple(_KINDS)
 TIES = {
@@ -74,6 +85,7 @@ TIES = {
     "copresence": "two characters who speak, or whom the narration mentions, in the same paragraph",
     "mentions": "a speaker to a character whom they mention",
     "address": "a speaker to the likeliest addressee of their words",
+    "kinship": "a character to their spouse, parent, child or sibling",
 }
 
 
@@ -87,6 +99,7 @@ def build_network(book: BookTables, kind: str = "conversation", *, min_weight: i
 
     A tie's `weight` counts shared conversations (`conversation`), shared paragraphs (`copresence`),
     a speaker's mentions of another (`mentions`, directed) or quotes said to them (`address`, directed).
+    In `kinship` it is 1, and the source is the target's `relation`.
     """
     check_kind(kind)
     find_ties, is_directed = _KINDS[kind]

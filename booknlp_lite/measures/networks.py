@@ -30,7 +30,7 @@ def measure_networks(
     `scope` takes the fields of `Scope`.
     """
     cut = None if cut is None else checked_cut(cut)
-    selection = Selection(out, of_speech=kind != "copresence", **scope)
+    selection = Selection(out, of_speech=kind not in ("copresence", "kinship"), **scope)
     selection.leave_out_alluded()
     seed, values, casts, timeline = selection.scope.seed, {}, [], []
     for book in each_book(selection.snapshot, selection.books["book_id"], alluded=selection.scope.alluded):

@@ -11,7 +11,9 @@ from booknlp_lite.stages.cast.gender import FindGenders
 from booknlp_lite.stages.cast.grouping import GroupCast
 from booknlp_lite.stages.cast.narrators import NameNarrators
 from booknlp_lite.stages.cast.people import FindPeople
+from booknlp_lite.stages.describe.occupations import FindOccupations
 from booknlp_lite.stages.describe.places import FindPlaces
+from booknlp_lite.stages.describe.relations import FindFamilies, RankKin
 from booknlp_lite.stages.describe.roles import FindRoles
 from booknlp_lite.stages.describe.whereabouts import FindWhereabouts
 from booknlp_lite.stages.edits.marking import AdmitMarked
@@ -51,6 +53,9 @@ BOOK_STAGES: dict[str, type[BookStage]] = {
     "mentions-2": RankMentions,
     "allusions": FindAllusions,
     "settle": SettleCast,
+    "occupations": FindOccupations,
+    "kin": RankKin,
+    "families": FindFamilies,
     "chains": ChainMentions,
     "places": FindPlaces,
     "whereabouts": FindWhereabouts,

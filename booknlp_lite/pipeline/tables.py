@@ -12,6 +12,7 @@ from booknlp_lite.book.schema import ROLES, TABLES
 from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.book.warnings import with_warnings
 from booknlp_lite.nn.nodes import FORMS
+from booknlp_lite.pipeline.lives import occupation_columns, relation_columns
 from booknlp_lite.pipeline.outline import Outline
 from booknlp_lite.pipeline.places import places
 from booknlp_lite.pipeline.speeches import Speeches
@@ -26,11 +27,12 @@ EVENT_THRESHOLD = 0.5
 def book_tables(document: Document, book: Analysis, lemmas: pa.DictionaryArray) -> dict[str, pa.Table]:
     builder, outline = _Builder(document, book, lemmas), Outline(document.text, book)
     columns = {
-        "characters": builder.characters(),
+        "characters": builder.characters() | occupation_columns(book),
         "attributes": builder.attributes(),
         "mentions": builder.mentions(),
         "quotes": builder.quotes(),
         "events": builder.events(),
+        "relations": relation_columns(book),
         "sections": outline.sections(),
         "places": places(book),
         "whereabouts": builder.whereabouts(),

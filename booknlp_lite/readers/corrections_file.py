@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -22,6 +23,11 @@ VERDICTS = {
 # The kinds of a `check` sheet that can be corrected, and how each one's claim begins.
 CLAIMS = {"speakers": "is spoken by ", "mentions": "refers to "}
 _ONLY_CHECKED = ("attributes", "events")
+# Claims about people and not about a passage, and what one that is marked wrong comes to.
+_DENIALS = {
+    "relations": (re.compile(r"(?P<name>.+) is the \w+ of (?P<value>.+)"), {"kind": "unrelated"}),
+    "occupations": (re.compile(r"(?P<name>.+) works as: .+"), {"kind": "occupation", "value": "none"}),
+}
 _log = logging.getLogger(__name__)
 
 
@@ -31,7 +37,7 @@ def read_corrections_file(path: str | Path, *, shown_as: str | None = None) -> d
     with naming(path, BadInput):
         remedy = "A corrections file has book_id, passage, kind and name."
         rows = read_rows(path, COLUMNS, ("book_id", "kind"), _problems, remedy)
-    for line, values in rows:
+    for line, values in ((line, _as_denial(values)) for line, values in rows):
         if values["kind"].lower() in _ONLY_CHECKED:
             unusable += [str(line)] * (values["name"] != "" or _verdict(values) == "wrong")
         elif name := _name(values):
@@ -49,6 +55,15 @@ def read_corrections_file(path: str | Path, *, shown_as: str | None = None) -> d
     if unusable:
         _log.warning(f"{path}: attributes and events cannot be corrected, on lines {', '.join(unusable)}.")
     return dict(corrections)
+
+
+def _as_denial(values: Values) -> Values:
+    """A `check` sheet's row about a tie or an occupation, as a row of corrections. Others are unchanged."""
+    claim, meaning = _DENIALS.get(values["kind"].lower(), (None, {}))
+    if not (claim and (found := claim.fullmatch(values.get("claim", "")))):
+        return values
+    better = {"value": values["value"]} if values["value"] and "value" in meaning else {}
+    return values | (found.groupdict() | meaning | better if _verdict(values) == "wrong" else {"name": ""})
 
 
 def _kind(values: Values) -> str:
@@ -69,6 +84,7 @@ def _name(values: Values) -> str:
 
 
 def _problems(values: Values) -> Iterator[str]:
+    values = _as_denial(values)
     verdict, name = _verdict(values), _name(values)
     if verdict is None:
         yield f"{values['verdict'][:40]!r} is not a verdict. Write y, n or ? (unsure)"

@@ -12,13 +12,20 @@ from booknlp_lite.collection.summary import DOUBTFUL_CAST_ABOVE
 from booknlp_lite.figures import publish
 from booknlp_lite.measures.gender import counted_characters
 from booknlp_lite.report.book_figures import event_curve, network, presence
+from booknlp_lite.report.family import family_tree, listed_ties
 from booknlp_lite.report.pages import PAGE, write_page
 from booknlp_lite.report.reader import reader_data
 from booknlp_lite.report.story import DOUBTFUL_BELOW, is_doubtful, read_story
 from booknlp_lite.report.storyline import storyline
 from booknlp_lite.store import Snapshot
 
-FIGURES = {"presence": presence, "storyline": storyline, "network": network, "events": event_curve}
+FIGURES = {
+    "presence": presence,
+    "storyline": storyline,
+    "network": network,
+    "family": family_tree,
+    "events": event_curve,
+}
 _TYPICAL_WORDS = 4
 
 
@@ -60,6 +67,7 @@ def write_book_page(snapshot: Snapshot, book_id: str, folder: Path, *, alluded: 
         "has_doubtful_cast": (book["cast_doubt"] or 0) > DOUBTFUL_CAST_ABOVE,
         "cast": cast.to_pylist(),
         "alluded": everyone.filter(~is_listed)["name"].to_pylist(),
+        "ties": listed_ties(story),
         "typical": typical_words(story.attributes),
         "attention": _attention(counted[~counted["is_narrator"]]),
         "attention_with_narrator": _attention(counted),

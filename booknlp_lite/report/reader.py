@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from booknlp_lite.report.family import evidence_of
 from booknlp_lite.report.sections import sections
 from booknlp_lite.report.story import DOUBTFUL_BELOW, Scene, Story
 
@@ -24,6 +25,7 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
         story.annotations.mentions,
         story.annotations.quotes,
     )
+    ties, work = evidence_of(story)
     listed = set(story.tables.characters["character_id"])
     people = [
         {
@@ -47,6 +49,8 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
             "attributes": _layer(
                 story.attributes, ["character_id"], "confidence", "role", "lemma", "is_negated"
             ),
+            "ties": _layer(ties, ["character_id", "other_id"], "confidence"),
+            "occupations": _layer(work, ["character_id"], "confidence"),
             "conversations": _scenes(story.scenes),
             "exchanges": _scenes(story.exchanges) | {"n_replies": [e.n_replies for e in story.exchanges]},
         },

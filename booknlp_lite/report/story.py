@@ -9,6 +9,7 @@ import pandas as pd
 
 from booknlp_lite.measures.book_tables import BookTables
 from booknlp_lite.measures.conversations import find_conversations, find_exchanges
+from booknlp_lite.measures.lives import without_lives
 from booknlp_lite.store import Snapshot
 
 DOUBTFUL_BELOW = 0.7  # An attribution's `confidence`.
@@ -64,6 +65,7 @@ def read_story(snapshot: Snapshot, book_id: str, n_tokens: int, *, alluded: bool
         mentions=read("mentions"),
         quotes=read("quotes"),
         tokens=read("tokens", _TOKENS) if has_text else pd.DataFrame(columns=_TOKENS),
+        relations=None if without_lives(snapshot, [book_id]) else read("relations"),
     )
     tables = annotations if alluded else annotations.without_alluded()
     starts, ends = tables.quotes["start_token"].tolist(), tables.quotes["end_token"].tolist()

@@ -31,6 +31,7 @@ class Layer(Enum):
     CHAINS = "coreference chains"
     PLACES = "places"
     ROLES = "roles"
+    KIN = "ties of kin"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ null. When a release adds to a format that is already released, list that format
 import pyarrow as pa
 
 FORMAT_VERSION = 2
+IMPORTED_MODEL = "BookNLP"  # How `books.model` begins in an imported book.
 
 _SPAN = "start_char end_char start_token end_token text"
 _FORMAT_1 = {

@@ -10,6 +10,8 @@ WITHHELD_TABLES = ("tokens", "texts")
 WITHHELD_COLUMNS = {
     "attributes": ("token_id", "mention_id"),  # These words stay, so their places go.
     "events": ("word", "lemma"),  # These places stay, so their words go.
+    "characters": ("occupation_token_id",),
+    "relations": ("token_id",),  # It would tell that the word there is "mother".
     "quotes": ("text",),
     "mentions": ("text",),
     "sections": ("title",),

@@ -143,7 +143,7 @@ def test_an_exported_graph_reads_back_whatever_its_names(shelf, cli, tmp_path, f
     cli("export", file_format, shelf.out, "-o", tmp_path / "graphs")
     stem = "_.=uc2.ark+=13960=t1"
     graphs = {path.name: read(path) for path in (tmp_path / "graphs").glob("[!.]*")}
-    assert len(graphs) == 4
+    assert len(graphs) == 5
     graph = graphs[f"{stem}.conversation.{file_format}"]
     assert graph.nodes["0"]["label"] == '<b>"Adé"</b> & ]]>'
     assert (graph.nodes["1"]["gender"], graph.nodes["1"]["degree"], graph["0"]["1"]["weight"]) == ("he", 2, 2)

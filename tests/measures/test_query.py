@@ -22,7 +22,9 @@ ANSWERS = {
     "talks most": (None, [["a", "Ada", 4 / 5]]),
     "one character say": (["Cora"], [["a", "“Oh,”", pytest.approx(0.95)]]),
     "women do": (None, [["he", "die", 1, 1], ["she", "cried", 2, 1], ["she", "sighed", 1, 1]]),
-    "to whom": (None, [["a", "Ada", "Cora", 1], ["a", "Cora", "Ada", 1]]),
+    "married": (None, [["a", "Ada", "Ben"]]),
+    "daughters": (None, [["he", "miller", 1]]),
+    "speaks to whom": (None, [["a", "Ada", "Cora", 1], ["a", "Cora", "Ada", 1]]),
     "mentioning a man": (None, [["a", 1], ["b", 0]]),
     "decade by decade": (None, [[1850, 5 / N_WORDS], [1900, 0]]),
     "chapters": (None, [["a", "Ada", 0, 1], ["a", "Ada", 1, 1], ["a", "Ben", 1, 1], ["a", "Cora", 0, 1]]),
@@ -39,6 +41,11 @@ def amend(rows):
         {"character_id": who, "entity_id": 9, "relation": relation, "token_id": token, "confidence": 0.6}
         for who, relation, token in ((1, "in", 4), (2, "in", 12), (0, "from", 12), (0, "in", 20))
     ]
+    rows["characters"][1]["occupation"] = "miller"
+    for one, relation, other in [(0, "spouse", 1), (1, "spouse", 0), (1, "parent", 2), (2, "child", 1)]:
+        rows["relations"].append(
+            {"character_id": one, "relation": relation, "other_id": other, "confidence": 1}
+        )
     rows["quotes"][1]["text"] = "“Oh,”"
     rows["quotes"][0]["addressee_ids"], rows["quotes"][1]["addressee_ids"] = [2, 1], [0]
     rows["mentions"].append({"text": "Bath", "type": "GPE", "form": "PROP"})

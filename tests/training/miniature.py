@@ -31,7 +31,7 @@ _TAGS = {
 TAGS = {word: tags for tags, words in _TAGS.items() for word in words.split()}
 WOMEN, MEN = ("Ann", "Clara", "Edith", "Nora"), ("Giles", "Hugh", "Ned", "Tom")
 SURNAMES = ("Harrow", "Vane", "Oakley", "Crowther", "Ashdown", "Garland")
-WORDS = (*TAGS, *WOMEN, *MEN, *SURNAMES, "Miss", "Mr.", "Milton")
+WORDS = (*TAGS, *WOMEN, *MEN, *SURNAMES, "Miss", "Mr.", "Captain", "Milton")
 
 
 class Word(NamedTuple):
@@ -83,6 +83,7 @@ def story(seed, n_scenes, *, is_first_person=False):
         for given, surname in zip(draw.sample(given_names, 2), surnames, strict=False):
             people[f"{given} {surname}"] = gender, [f"{given} {surname}", given, f"{title} {surname}"]
     names = list(people)
+    people[names[3]][1][2] = people[names[3]][1][2].replace("Mr.", "Captain")
     made = Story(people, names[0] if is_first_person else None)
     for _ in range(n_scenes):
         pair = {"A": made.narrator or draw.choice(names[:2]), "B": draw.choice(names[2:])}
@@ -253,7 +254,16 @@ def _labelled(data):
             {
                 "book_id": book_id,
                 "folder": folder,
-                "characters": [{"name": n, "gender": g, "aliases": a} for n, (g, a) in made.people.items()],
+                "characters": [
+                    {
+                        "name": n,
+                        "gender": g,
+                        "aliases": a,
+                        "occupation": "captain" if "Captain" in a[2] else None,
+                    }
+                    for n, (g, a) in made.people.items()
+                ],
+                "relations": [],
                 "point_of_view": "first" if made.narrator else "third",
                 "narrators": [{"from": "START", "who": made.narrator}] if made.narrator else [],
                 "tales": [],

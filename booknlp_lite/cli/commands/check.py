@@ -18,7 +18,8 @@ def sample(
     out: Out,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.csv", help="The sheet to fill in.")],
     kind: Annotated[
-        str, Option(help="speakers, mentions, attributes, events, places or whereabouts.")
+        str,
+        Option(help="speakers, mentions, attributes, events, relations, occupations, places or whereabouts."),
     ] = "speakers",
     size: Annotated[int, Option("--size", "-n", help="Rows to draw.")] = 100,
     seed: Annotated[int, Option(help="The same seed gives the same sample.")] = 0,

@@ -17,7 +17,8 @@ def graphs(
     out: Out,
     folder: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the files go.")],
     kinds: Annotated[
-        list[str] | None, Option("--kind", help="Only conversation, copresence, mentions or address.")
+        list[str] | None,
+        Option("--kind", help="Only conversation, copresence, mentions, address or kinship."),
     ] = None,
     book_ids: Annotated[list[str] | None, Option("--book", metavar="ID", help="Only this book.")] = None,
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
@@ -28,14 +29,13 @@ def graphs(
     alluded: Alluded = False,
 ) -> None:
     from booknlp_lite.export.graphs import export_graphs
-    from booknlp_lite.measures.graphs import KINDS
 
     file_format = str(context.info_name)
     paths = export_graphs(
         out,
         folder,
         file_format,
-        kinds=kinds or KINDS,
+        kinds=kinds,
         book_ids=book_ids or None,
         min_weight=min_weight,
         cut=cut,

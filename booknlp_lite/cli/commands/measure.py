@@ -177,15 +177,17 @@ def gender(
     min_mentions: Annotated[int, Option(help="Leave out characters with fewer mentions.")] = 0,
     n_words: NWords = 50,
     words: Annotated[Path | None, _file("The words that most mark women and men in each role.")] = None,
+    occupations: Annotated[Path | None, _file("The occupations of women and of men.")] = None,
 ) -> None:
     """Women's share of characterization (attention), of characters and of speech."""
     from booknlp_lite.measures import measure_gender
 
     measure = partial(
         measure_gender, shared.out, unnamed=unnamed, narrator=narrator, ungendered=ungendered,
-        min_mentions=min_mentions, n_words=n_words if words else 0, **shared.scope(),
+        min_mentions=min_mentions, n_words=n_words if words else 0, occupations=bool(occupations),
+        **shared.scope(),
     )  # fmt: skip
-    shared.run(measure, {"words": words})
+    shared.run(measure, {"words": words, "occupations": occupations})
 
 
 @_measure_command
@@ -227,7 +229,9 @@ def events(
 @_measure_command
 def networks(
     shared: _Shared,
-    kind: Annotated[str, Option(help="conversation, copresence, mentions or address.")] = "conversation",
+    kind: Annotated[
+        str, Option(help="conversation, copresence, mentions, address or kinship.")
+    ] = "conversation",
     min_weight: Annotated[int, Option(help="Leave out weaker ties.")] = 1,
     characters: Annotated[Path | None, _file("Each character's centralities and community.")] = None,
     degrees: Annotated[Path | None, _file("Each group's degree distribution.")] = None,

@@ -53,6 +53,7 @@ def find_cast(
                 "is_narrator": is_narrator,
                 "is_named": bool(names),
                 "is_alluded": None,  # BookNLP does not say.
+                **dict.fromkeys(("occupation", "occupation_confidence", "occupation_token_id")),
                 "is_corrected": False,
                 "n_mentions": len(mentions),
             }

@@ -21,11 +21,11 @@ from booknlp_lite.interop.importer.files import EXTENSIONS, NEEDED, beside, read
 from booknlp_lite.interop.importer.tables import build_tables
 from booknlp_lite.interop.importer.tokens import tokenized
 from booknlp_lite.readers import Source
+from booknlp_lite.store.formats import IMPORTED_MODEL
 from booknlp_lite.store.unfinished import Awaited, await_books
 from booknlp_lite.version import __version__
 
 PathLike = str | os.PathLike[str]
-MODEL_NAME = "BookNLP"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,7 +145,7 @@ def _import_one(task: Task, out: Path, model: str | Path) -> _Outcome:
         book = tokenized(output, task.book_id, model)
     except UnreadableBook as error:
         return _Outcome(cause=storable(str(error)))
-    name, model_hash = MODEL_NAME, ""
+    name, model_hash = IMPORTED_MODEL, ""
     if book.borrowed:
         pipeline = load_pipeline(model)
         name, model_hash = f"{name}, with {book.borrowed} by {pipeline.model_name}", pipeline.model_hash

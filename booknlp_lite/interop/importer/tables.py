@@ -61,6 +61,7 @@ def build_tables(output: Output, book: Tokenized) -> dict[str, pa.Table]:
         "events": events,
         "places": [],
         "whereabouts": [],
+        "relations": [],
         "sections": list(_sections(book, columns, cast.values())),
     }
     book_id = book.reading.document.book_id

@@ -51,7 +51,7 @@ def role_triples(tokens: Tokens, syntax: Syntax, is_wanted: Bools) -> Ints:
 
     is_subject = has("nsubj", "nsubj:pass")[place]
     sharers = np.flatnonzero(is_conjunct & ~syntax.has_child(has("nsubj", "nsubj:pass", "expl")))
-    subject, verb = _with_conjuncts(bearer[is_subject], head[place[is_subject]], sharers, head)
+    subject, verb = with_conjuncts(bearer[is_subject], head[place[is_subject]], sharers, head)
     # In "she was seen and followed", the second verb has no auxiliary of its own.
     is_passive |= (
         is_conjunct & is_passive[head] & syntax.has_xpos("VBN") & ~syntax.has_child(has("aux", "obj"))
@@ -60,7 +60,7 @@ def role_triples(tokens: Tokens, syntax: Syntax, is_wanted: Bools) -> Ints:
     things = np.flatnonzero(
         is_conjunct & syntax.has_upos("NOUN") & ~syntax.has_child(has("det", "nmod:poss"))
     )
-    owner, thing = _with_conjuncts(bearer[owns], head[place[owns]], things, head)
+    owner, thing = with_conjuncts(bearer[owns], head[place[owns]], things, head)
     triples = np.concatenate(
         [
             found(is_verb[verb] & ~is_passive[verb], AGENT, subject, verb),
@@ -74,7 +74,7 @@ def role_triples(tokens: Tokens, syntax: Syntax, is_wanted: Bools) -> Ints:
     return triples[np.lexsort(triples.T)]
 
 
-def _with_conjuncts(bearers: Ints, words: Ints, conjuncts: Ints, head: Ints) -> tuple[Ints, Ints]:
+def with_conjuncts(bearers: Ints, words: Ints, conjuncts: Ints, head: Ints) -> tuple[Ints, Ints]:
     """Each pair, and one more for each of `conjuncts` that hangs on its word."""
     conjuncts = conjuncts[np.argsort(head[conjuncts], kind="stable")]
     first, end = (np.searchsorted(head[conjuncts], words, side) for side in ("left", "right"))

@@ -1,5 +1,6 @@
 """What is known about a whole book, as the book stages hand it on."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from booknlp_lite.book.text import Bools, Floats, Ints, starts_run
 from booknlp_lite.nn.parallel import InParallel, one_by_one
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.discourse import Discourse
+from booknlp_lite.stages.state.lives import Kinship, Occupation, Tie
 from booknlp_lite.stages.state.names import Names
 from booknlp_lite.stages.state.pins import Pins, pinned, ruled_out
 from booknlp_lite.stages.state.places import Place, Whereabouts
@@ -45,6 +47,9 @@ class Analysis:
     whereabouts: Whereabouts = field(default_factory=Whereabouts.none)
     roles: Roles = field(default_factory=lambda: Roles(*np.zeros((3, 0), int)))
     in_parallel: InParallel = one_by_one  # The pipeline's threads.
+    kinship: Kinship | None = None
+    ties: Sequence[Tie] = ()  # Both ways round.
+    occupations: Mapping[int, Occupation] = field(default_factory=dict)  # By character.
 
     @staticmethod
     def begin(discourse: Discourse, event: Floats, given_cast: BookCast | None) -> "Analysis":
