@@ -9,8 +9,8 @@ import numpy as np
 from booknlp_lite.book.text import Floats, Ints, covering
 from booknlp_lite.nn.learning.examples import OUTSIDER, UNKNOWN
 from booknlp_lite.nn.nodes import NOM, PERSON, QUOTE
+from booknlp_lite.stages.cast.aliases import name_in
 from booknlp_lite.stages.cast.descriptions import description_of
-from booknlp_lite.stages.cast.given import name_in
 from booknlp_lite.stages.cast.runs import NameRuns
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.names import Name, is_given_name

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from booknlp_lite.book.corrections import Correction
 
+Chapters = tuple[tuple[int, int], ...]  # Ranges of `chapter_id`, each with its first and its last.
+LAST_CHAPTER = 10**9
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Character:
@@ -19,13 +22,14 @@ class Character:
     is_narrator: bool = False
     is_alluded: bool = False
     is_given: bool = False  # Listed in a cast file, so kept however little they appear.
+    row: int | None = None  # Of `BookCast.rows`.
     has_given_gender: bool = False
     is_dropped: bool = False  # By a cast file. They still draw their mentions, so that no one else gets them.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CastRow:
-    """One line of a cast file. None leaves the choice to the pipeline."""
+    """One character of a cast file. None leaves the choice to the pipeline."""
 
     place: str  # The file and line, for messages.
     name: str
@@ -33,6 +37,24 @@ class CastRow:
     gender: str | None = None
     is_narrator: bool | None = None
     is_dropped: bool = False
+    # Where the aliases and the narrator's mark hold. None is everywhere. A character's own row holds
+    # everywhere or, if each of their lines has chapters, nowhere.
+    chapters: Chapters | None = None
+    limited: tuple["CastRow", ...] = ()  # Their lines that have chapters.
+    found_gender: str | None = None  # As `export cast` wrote it, or as it was changed by mistake.
+
+    @property
+    def lines(self) -> tuple["CastRow", ...]:
+        return self.limited if self.chapters == () else (self, *self.limited)
+
+    def holds_in(self, chapter: int) -> bool:
+        return self.chapters is None or any(first <= chapter <= last for first, last in self.chapters)
+
+    @property
+    def said(self) -> tuple[object, ...]:
+        """All that it says, wherever it stands."""
+        own = self.name, self.aliases, self.gender, self.is_narrator, self.is_dropped, self.chapters
+        return *own, self.found_gender, [line.said for line in self.limited]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,5 +67,5 @@ class BookCast:
     @property
     def digest(self) -> str:
         """Unchanged when the rows only move in the file, so that other books are not run again."""
-        said = [(r.name, r.aliases, r.gender, r.is_narrator, r.is_dropped) for r in self.rows]
-        return hashlib.sha256(repr([*said, *(c.said for c in self.corrections)]).encode()).hexdigest()
+        said = [row.said for row in self.rows], [correction.said for correction in self.corrections]
+        return hashlib.sha256(repr(said).encode()).hexdigest()

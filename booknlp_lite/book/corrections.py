@@ -21,6 +21,7 @@ KINDS = {
     "speaker": Kind(has_passage=True),
     "addressee": Kind(has_passage=True),
     "mention": Kind(has_passage=True),
+    "narrator": Kind(has_passage=True),
     **dict.fromkeys((*RELATIONS, "unrelated", "occupation"), Kind(has_value=True)),
 }
 NOBODY, NOT = "nobody", "not "  # In place of a name, and before one.

@@ -18,6 +18,5 @@ def remembered_casts(out: Path, files: Sequence[GivenFile]) -> dict[str, BookCas
         if not copy.exists():
             _log.warning(f"The copy of {file.path} is lost. Pass that file to --cast again.")
             continue
-        # A mistake is mended in the user's file, so messages name that.
         casts |= read_cast_file(copy, shown_as=file.path)
     return casts

@@ -16,9 +16,12 @@ from booknlp_lite.stages.describe.places import FindPlaces
 from booknlp_lite.stages.describe.relations import FindFamilies, RankKin
 from booknlp_lite.stages.describe.roles import FindRoles
 from booknlp_lite.stages.describe.whereabouts import FindWhereabouts
-from booknlp_lite.stages.edits.marking import AdmitMarked
-from booknlp_lite.stages.edits.pinning import PinCorrections
-from booknlp_lite.stages.ranking import LearnedStage
+from booknlp_lite.stages.edits.admitting import AdmitGiven
+from booknlp_lite.stages.edits.audit import AuditCast
+from booknlp_lite.stages.edits.correcting import CorrectAnswers, CorrectNarration
+from booknlp_lite.stages.edits.narrating import HoldNarrators
+from booknlp_lite.stages.edits.sharing import ShareNames
+from booknlp_lite.stages.ranking import LearnedStage, RankingStage
 from booknlp_lite.stages.resolve.chains import ChainMentions
 from booknlp_lite.stages.resolve.mentions import RankMentions
 from booknlp_lite.stages.resolve.settle import SettleCast
@@ -33,26 +36,31 @@ from booknlp_lite.stages.tagging.phrases import FitMentions
 # The cast depends on who speaks, speakers on pronouns, and pronouns on both, so the stages take turns.
 # Each learned one has a ranker of its name, fitted on what the stages before it really believed.
 BOOK_STAGES: dict[str, type[BookStage]] = {
-    "marked": AdmitMarked,
+    "given": AdmitGiven,
     "people": FindPeople,
+    "shared": ShareNames,
     "genders-1": FindGenders,
     "groups-1": GroupCast,
     "first-person": FindFirstPerson,
     "narrators": NameNarrators,
+    "given-narrators-1": HoldNarrators,
     "described": FindDescribed,
     "genders-2": FindGenders,
-    "corrections": PinCorrections,
+    "corrected-narration": CorrectNarration,
     "speakers-1": RankSpeakers,
     "tellers": FindTellers,
     "mentions-1": RankMentions,
     "groups-2": GroupCast,
+    "given-narrators-2": HoldNarrators,
     "speakers-2": RankSpeakers,
     "speakers-3": RankSpeakers,
     "addressees": RankAddressees,
     "genders-3": FindGenders,
     "mentions-2": RankMentions,
+    "corrections": CorrectAnswers,
     "allusions": FindAllusions,
     "settle": SettleCast,
+    "audit": AuditCast,
     "occupations": FindOccupations,
     "kin": RankKin,
     "families": FindFamilies,
@@ -72,10 +80,13 @@ def tagging_stages(predictor: Predictor) -> list[ChunkStage]:
 
 
 def book_stages(rankers: Mapping[str, Ranker]) -> list[BookStage]:
-    return [
+    stages = [
         kind(rankers.get(name, Ranker())) if issubclass(kind, LearnedStage) else kind()
         for name, kind in BOOK_STAGES.items()
     ]
+    last = {type(stage): stage for stage in stages if isinstance(stage, RankingStage)}
+    again = [last[kind] for kind in (RankSpeakers, RankAddressees, RankMentions)]
+    return [CorrectAnswers(again) if isinstance(stage, CorrectAnswers) else stage for stage in stages]
 
 
 def check_stages(stages: Sequence[Stage]) -> None:

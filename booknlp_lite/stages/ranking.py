@@ -11,7 +11,6 @@ from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.nn.parallel import one_by_one
 from booknlp_lite.stages.stage import BookStage
 from booknlp_lite.stages.state.analysis import Analysis
-from booknlp_lite.stages.state.following import followed
 from booknlp_lite.stages.state.ranker import Questions, Ranker
 
 _AT_ONCE = 2048  # Questions whose features are in memory together.
@@ -37,15 +36,17 @@ class RankingStage(LearnedStage):
 
     @abstractmethod
     def questions(self, book: Analysis, only: Bools | None = None) -> Iterator[Questions]:
-        """Fitting asks `only` about the nodes that have labels."""
+        """Fitting asks `only` about the nodes that have labels, and a correction about those near it."""
 
-    def run(self, book: Analysis) -> Analysis:
+    def run(self, book: Analysis, only: Bools | None = None) -> Analysis:
         answers = (
-            [(q.rows, q.candidates, self.probabilities(q)) for q in self.questions(book)] if book.cast else []
+            [(q.rows, q.candidates, self.probabilities(q)) for q in self.questions(book, only)]
+            if book.cast
+            else []
         )
         if not answers:
             return book
-        return followed(self.record(book, *map(np.concatenate, zip(*answers, strict=True))))
+        return self.record(book, *map(np.concatenate, zip(*answers, strict=True))).pinned()
 
     def probabilities(self, questions: Questions) -> Floats:
         return self.ranker.choice(questions)

@@ -92,3 +92,31 @@ def test_what_has_no_effect_is_reported_with_its_line_and_the_rest_applied(corre
     ]
     assert "Did you mean 'Captain Oakley'" in notes[3]
     assert book.quotes[3].speaker.name == "Miss Harrow"
+
+
+def test_the_exchange_and_its_pronouns_follow_one_corrected_turn(corrected, annotate):
+    scene = (
+        "Tom and Ned walked down to the boat.",
+        "“Is it sound?”",
+        "“It was last year.”",
+        "“Then I will row.”",
+        "“You never could.”",
+        "“Give me the oars.”",
+        "“Take them.”",
+    )
+    first, second = (quote.speaker.name for quote in annotate(*scene).quotes[:2])
+    book, _ = corrected(("[[Is it sound]]", "speaker", second), scene=scene)
+    assert {first, second} == {"Tom", "Ned"}
+    assert [quote.speaker.name for quote in book.quotes] == [second, first] * 3
+    assert [mention(book, word).character.name for word in ("I", "You", "me")] == [second] * 3
+    assert sum(quote.is_corrected for quote in book.quotes) == 1
+
+
+def test_a_speech_tag_and_its_chain_follow_their_quote(corrected):
+    book, _ = corrected(("[[I shall not stay]]", "speaker", "Captain Oakley"))
+    after = [
+        m.character.name
+        for m in book.mentions
+        if m.start_token > book.quotes[2].start_token and m.form == "PRON"
+    ]
+    assert after == ["Captain Oakley"] * 4

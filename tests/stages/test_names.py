@@ -1,6 +1,6 @@
 import pytest
 
-from booknlp_lite.stages.cast.given import name_in
+from booknlp_lite.stages.cast.aliases import name_in
 from booknlp_lite.stages.state.names import Name
 
 

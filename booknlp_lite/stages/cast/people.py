@@ -56,17 +56,17 @@ class FindPeople(LearnedStage):
         )
         chapter = discourse.tokens.chapter_id[discourse.graph.start_token]
         story = find_stories(names, chapter, len(book.story))
-        names = given.listed(within_stories(names, story[chapter], given.names))
+        names, listed = given.listed(within_stories(names, story[chapter], given.names), discourse)
         bearer = np.full(len(names.names) + 1, -1)
         bearer[names.listed[::-1, 0]] = names.listed[::-1, 1]
         unlisted = np.flatnonzero(bearer[:-1] < 0)
-        bearer[unlisted] = len(given.characters) + np.arange(len(unlisted))
+        bearer[unlisted] = len(listed) + np.arange(len(unlisted))
         anchor = given.with_descriptions(discourse, bearer[names.of_node])
         return replace(
             Analysis.begin(discourse, book.event, book.given_cast),
             names=names,
             story=story,
-            cast=[*given.characters, *[Character()] * len(unlisted)],
+            cast=[*listed, *[Character()] * len(unlisted)],
             anchor=anchor,
             who=follow_pointers(discourse, anchor),
         )

@@ -1,6 +1,7 @@
 """Which character a correction's name means."""
 
 from collections import defaultdict
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -9,8 +10,8 @@ import numpy as np
 from booknlp_lite.book.cast import Character
 from booknlp_lite.book.corrections import NOBODY
 from booknlp_lite.book.text import Ints
+from booknlp_lite.stages.cast.aliases import Spelling, as_description
 from booknlp_lite.stages.cast.descriptions import description_of
-from booknlp_lite.stages.cast.given import Spelling, as_description
 from booknlp_lite.stages.edits.locating import Unapplied
 from booknlp_lite.stages.state.analysis import Analysis
 
@@ -44,6 +45,13 @@ class Roll:
         known = {c.name for c in self.cast if c.name} | {s for own in book.names.spellings for s in own}
         hint = "".join(f"Did you mean {close!r}? " for close in get_close_matches(name, sorted(known), 1))
         raise Unapplied(f"nobody in the cast is called {name!r}. {hint}Someone new needs a cast file's row")
+
+    def kept_apart(self, name: str, near: int) -> int:
+        """As if a cast file had them, since those who narrate are readily taken for one person."""
+        who = self.character(name, near)
+        if who >= 0 and not self.cast[who].is_given:
+            self.cast[who] = replace(self.cast[who], name=name, is_given=True)
+        return who
 
     def _nearest(self, nodes: Ints, near: int) -> int:
         return int(self._book.anchor[nodes[np.abs(nodes - near).argmin()]])

@@ -1,5 +1,6 @@
 """From corrections to pins."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -9,46 +10,57 @@ from booknlp_lite.book.text import Ints, covering
 from booknlp_lite.stages.edits.locating import Letters, Unapplied
 from booknlp_lite.stages.edits.marking import mention_at, passage_corrections, quotes_over
 from booknlp_lite.stages.edits.naming import Roll
-from booknlp_lite.stages.stage import BookStage, Layer
+from booknlp_lite.stages.edits.narrating import own_pronouns
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import WIDTH
-from booknlp_lite.stages.state.graph import N_POINTERS
 from booknlp_lite.stages.state.pins import Pins
 
 
-class PinCorrections(BookStage):
-    """It runs once every kind of character is found. Of two corrections of one place, the later holds."""
-
-    requires = frozenset({Layer.CAST})
-
-    def run(self, book: Analysis) -> Analysis:
-        if not (corrections := list(passage_corrections(book))):
-            return book
-        board, unapplied = _Board(book), []
-        for correction in corrections:
-            try:
-                board.pin(correction)
-            except Unapplied as reason:
-                unapplied.append(f"{correction.place}: {reason}.")
-        book = replace(book, cast=board.roll.cast, pins=board.pins(), unapplied=(*book.unapplied, *unapplied))
-        return _relinked(book).pinned()
+def with_pins(book: Analysis, *, of_narration: bool) -> Analysis:
+    """For the corrections of narrators and tellers, or for the rest. Of two alike, the later holds."""
+    if not (corrections := list(passage_corrections(book))):
+        return book
+    board, letters, unapplied = _Board(book), Letters(book.discourse.tokens), []
+    for correction, passage in corrections:
+        is_wanted = not of_narration  # A passage that is not found is reported once.
+        try:
+            span = letters.locate(passage)
+            if is_wanted := board.is_of_narration(correction.kind, span) == of_narration:
+                board.pin(correction, span)
+        except Unapplied as reason:
+            unapplied += [f"{correction.place}: {reason}."] * is_wanted
+    return replace(
+        book, cast=board.roll.cast, pins=board.pins(book.pins), unapplied=(*book.unapplied, *unapplied)
+    )
 
 
 class _Board:
     def __init__(self, book: Analysis) -> None:
-        self._discourse, self._letters, self.roll = book.discourse, Letters(book.discourse.tokens), Roll(book)
-        self._pins: dict[str, dict[int, list[int]]] = {name: {} for name in Pins.__annotations__}
+        self._discourse, self.roll = book.discourse, Roll(book)
+        self._pins: dict[str, dict[int, list[int]]] = defaultdict(dict)
 
-    def pins(self) -> Pins:
+    def pins(self, others: Pins) -> Pins:
         pairs = {
             name: [(row, who) for row, own in rows.items() for who in own]
             for name, rows in self._pins.items()
         }
-        return Pins(**{name: np.array(own, int).reshape(-1, 2) for name, own in pairs.items()})
+        return replace(
+            others,
+            **{
+                name: np.array(sorted(own, key=lambda pair: pair[0]), int).reshape(-1, 2)
+                for name, own in pairs.items()
+            },
+        )
 
-    def pin(self, correction: Correction) -> None:
-        assert correction.passage is not None
-        span, name = self._letters.locate(correction.passage), correction.name
+    def is_of_narration(self, kind: str, span: tuple[int, int]) -> bool:
+        return kind == "narrator" or (kind == "speaker" and len(self._marked(kind, span)[1]) > 0)
+
+    def pin(self, correction: Correction, span: tuple[int, int]) -> None:
+        name = correction.name
+        if correction.kind == "narrator" and covering(self._discourse.segments.told, np.array(span[:1])) < 0:
+            node = self._next_own_pronoun(span[0])
+            self._pins["narrators"][node] = [self.roll.kept_apart(name, node)]
+            return
         nodes, told = self._marked(correction.kind, span)
         if correction.kind == "addressee":
             hearers = [self.roll.character(n.strip(), nodes[0]) for n in name.split(";") if n.strip()]
@@ -57,7 +69,8 @@ class _Board:
             self._pins["addressees"] |= dict.fromkeys(nodes, hearers)
             return
         is_denied = name.startswith(NOT)
-        who = self.roll.character(name.removeprefix(NOT), nodes[0])
+        find = self.roll.kept_apart if len(told) and not is_denied else self.roll.character
+        who = find(name.removeprefix(NOT), nodes[0])
         if len(told) and self._discourse.graph.end_token[nodes[0]] <= span[0]:
             nodes = []  # Another teller may take over within a tale.
         for rows, of in ((nodes, "who"), (told.tolist(), "tellers")):
@@ -69,6 +82,13 @@ class _Board:
                 denied.setdefault(row, []).append(who)
                 if held.get(row) == [who]:
                     del held[row]
+
+    def _next_own_pronoun(self, token: int) -> int:
+        own, chapter = own_pronouns(self._discourse), self._discourse.tokens.chapter_id
+        start = self._discourse.graph.start_token[own]
+        if not len(own := own[(start >= token) & (chapter[start] == chapter[token])]):
+            raise Unapplied('the narration has no "I" from there to the end of the chapter')
+        return int(own[0])
 
     def _marked(self, kind: str, span: tuple[int, int]) -> tuple[list[int], Ints]:
         """The nodes, and any paragraph of a tale. A tale's node is the quote that opens it."""
@@ -86,16 +106,3 @@ class _Board:
         if discourse.turn[quotes[0]] != discourse.turn[quotes[-1]]:
             raise Unapplied("the words in [[ ]] run over several speeches. Mark one")
         return quotes.tolist(), np.flatnonzero(np.isin(discourse.openers, quotes))[:1]
-
-
-def _relinked(book: Analysis) -> Analysis:
-    """Each pinned node points at its character's nearest anchor, so that paths through it lead there."""
-    graph = book.discourse.graph
-    offset, pointer = graph.pointer_offset.copy(), graph.pointer.copy()
-    for node, who in book.pins.who.tolist():
-        anchors = np.flatnonzero((book.anchor == who) & (who >= 0))
-        offset[node], pointer[node] = 0, np.eye(N_POINTERS)[0]
-        if len(anchors):
-            offset[node, 0] = anchors[max(0, np.searchsorted(anchors, node) - 1)] - node
-    graph = replace(graph, pointer_offset=offset, pointer=pointer)
-    return replace(book, discourse=replace(book.discourse, graph=graph))

@@ -94,7 +94,8 @@ class Analysis:
 
     def pinned(self) -> "Analysis":
         """With the beliefs that corrections fix."""
-        who = pinned(ruled_out(self.who, self.pins.not_who), self.pins.who)
+        who = pinned(self.who, self.pins.likely, self.pins.chances)
+        who = pinned(ruled_out(who, self.pins.not_who), self.pins.who)
         return replace(self, who=who, addressees=pinned(self.addressees, self.pins.addressees))
 
     def renumbered(self, new_id: Ints, cast: list[Character]) -> "Analysis":

@@ -1,10 +1,10 @@
 """What a reader has fixed. No ranker may change it, and every ranker sees it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from booknlp_lite.book.text import Bools, Ints
+from booknlp_lite.book.text import Bools, Floats, Ints
 from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
 
 
@@ -21,6 +21,9 @@ class Pins:
     addressees: Ints = field(default_factory=_none)  # A quote may have several.
     tellers: Ints = field(default_factory=_none)  # With paragraphs of tales for nodes, as in `not_tellers`.
     not_tellers: Ints = field(default_factory=_none)
+    narrators: Ints = field(default_factory=_none)  # In order: an "I", and who narrates from there on.
+    likely: Ints = field(default_factory=_none)  # A shared name's bearers, and what follows from corrections.
+    chances: Floats = field(default_factory=lambda: np.zeros(0))  # The chance of each of those.
 
     @property
     def characters(self) -> set[int]:
@@ -34,11 +37,13 @@ class Pins:
 
     def renumbered(self, new_id: Ints) -> "Pins":
         """`new_id` ends in an entry of -1."""
-        pairs = {f.name: getattr(self, f.name) for f in fields(self)}
-        return Pins(**{name: np.column_stack([p[:, 0], new_id[p[:, 1]]]) for name, p in pairs.items()})
+        pairs = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "chances"}
+        return replace(
+            self, **{name: np.column_stack([p[:, 0], new_id[p[:, 1]]]) for name, p in pairs.items()}
+        )
 
 
-def pinned(beliefs: Beliefs, pins: Ints, weights: float | np.ndarray = 1.0) -> Beliefs:
+def pinned(beliefs: Beliefs, pins: Ints, weights: Floats | float = 1.0) -> Beliefs:
     """With each of these rows given to its character, or its several."""
     if not len(pins):
         return beliefs
