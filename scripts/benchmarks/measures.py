@@ -24,7 +24,7 @@ from booknlp_lite.store import ledger
 from booknlp_lite.store.formats import filled
 from booknlp_lite.store.schema import PART_TABLES
 from booknlp_lite.store.upkeep import PART_BOOKS
-from scripts.benchmarks.report import write_collection
+from scripts.benchmarks.report import write_collection, write_toy_book
 
 _CAST_SIZE = 100
 _PROGRAM = [sys.executable, "-m", "booknlp_lite"]
@@ -46,6 +46,15 @@ _ON_STORIES = [
     "export graphml OUT -o OUT.graphs",
     "export gexf OUT -o OUT.graphs --cut 10",
 ]
+_ON_A_CROWD = ["measure networks OUT", "export graphml OUT -o OUT.graphs"]
+
+
+def write_crowd(out: Path, n_speakers: int) -> None:
+    """All speak in one scene, and then some in pairs, so that the ties differ in weight."""
+    rng, names = np.random.default_rng(0), [f"Guest{number}" for number in range(n_speakers)]
+    lines = [f"“It is late,” said {name} to {rng.choice(names)}." for name in names]
+    lines += [f"Rain fell. Wind blew. Night came. Day came.\n\n{line}" for line in lines[::2]]
+    write_toy_book(out, "crowd", "\n\n".join(lines), dict.fromkeys(names, "she"))
 
 
 def write_casts(out: Path, n_books: int, books_per_part: int) -> None:
@@ -122,6 +131,9 @@ def timings(scratch: Path) -> Iterator[tuple[str, float]]:
     for n_books in (6, 60):
         write_collection(out := scratch / f"measures-stories-{n_books}", n_books, 20_000)
         yield from _timed(_ON_STORIES, out, f"{n_books} books of 20,000 words")
+    for n_speakers in (100, 1_000):
+        write_crowd(out := scratch / f"measures-crowd-{n_speakers}", n_speakers)
+        yield from _timed(_ON_A_CROWD, out, f"{n_speakers:,} speakers in one scene")
 
 
 def _check_scale(n_books: int, scratch: Path) -> None:

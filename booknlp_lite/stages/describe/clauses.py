@@ -38,7 +38,7 @@ class Clauses:
 
     def child(self, is_wanted: Bools) -> Ints:
         """The first of some kind."""
-        found, wanted = np.full(len(is_wanted), -1), np.flatnonzero(is_wanted)[::-1]
+        found, wanted = np.full(len(is_wanted), -1, np.int32), np.flatnonzero(is_wanted)[::-1]
         found[self.syntax.head[wanted]] = wanted
         return found
 

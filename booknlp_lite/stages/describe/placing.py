@@ -66,9 +66,9 @@ def placing_questions(book: Analysis, clauses: Clauses, people: Ints, places: In
         "modified"
     ]
     doubts = clauses.doubts(verb)
-    marks = np.cumsum(discourse.tokens.among(DOUBLE_MARKS))
+    marks = np.cumsum(discourse.tokens.among(DOUBLE_MARKS), dtype=np.int32)
     events = np.append(0, np.cumsum(book.event, dtype=float))
-    kind = np.full(len(head), -1)
+    kind = np.full(len(head), -1, np.int8)
     kind[discourse.head_token] = discourse.graph.kind
     features: Features = {
         **prefixed("tie", tie | {"takes_part": takes_part}),
@@ -126,7 +126,7 @@ def outer_phrase(clauses: Clauses, place: Ints) -> Ints:
 def _is_one(book: Analysis, one: Ints, other: Ints) -> Bools:
     """Whether the linker takes the mentions with these heads for one person: "*she* went to *her* room"."""
     discourse = book.discourse
-    node_at = np.full(len(discourse.tokens) + 1, -1)
+    node_at = np.full(len(discourse.tokens) + 1, -1, np.int32)
     node_at[discourse.head_token[discourse.is_person]] = np.flatnonzero(discourse.is_person)
     earlier, later = np.sort([node_at[one], node_at[other]], 0)
     is_scored = (earlier >= 0) & (earlier < later) & (later - earlier <= REACH)

@@ -32,8 +32,14 @@ class FindWhereabouts(LearnedStage):
         if not (book.places and book.cast):
             return book
         person, place, questions = _pairs(book)
-        if not len(person):
+        if not len(asked := np.flatnonzero(_is_stated(questions))):
             return book
+        features = {name: column[asked] for name, column in questions.features.items()}
+        person, place, questions = (
+            person[asked],
+            place[asked],
+            Questions(asked, questions.candidates[asked], features),
+        )
         chances, sure = self.ranker.choice(questions), np.zeros(len(book.entity))
         for own in book.places:
             sure[list(own.nodes)] = own.sure
@@ -49,10 +55,14 @@ class FindWhereabouts(LearnedStage):
 
 
 def is_placed(questions: Questions, chances: Floats) -> Bools:
+    return _is_stated(questions) & (chances.sum(1) >= _LEAST_PLACED)
+
+
+def _is_stated(questions: Questions) -> Bools:
     """The sentence must tie the two together, and state it as a fact."""
     features = questions.features
     is_an_idiom = features["place.world"] & ~features["place.named"]  # "The happiest man in the world".
-    return features["cue.for_them"] & ~features["doubted"] & ~is_an_idiom & (chances.sum(1) >= _LEAST_PLACED)
+    return features["cue.for_them"] & ~features["doubted"] & ~is_an_idiom
 
 
 def _pairs(book: Analysis) -> tuple[Ints, Ints, Questions]:
@@ -61,7 +71,7 @@ def _pairs(book: Analysis) -> tuple[Ints, Ints, Questions]:
     head, is_character = discourse.head_token, (book.who.best >= 0) & discourse.is_person
     places = np.sort(np.concatenate([place.nodes for place in book.places]))
     verb = clauses.verb_of(outer_phrase(clauses, head[places]))
-    node_at = np.full(len(discourse.tokens) + 1, -1)
+    node_at = np.full(len(discourse.tokens) + 1, -1, np.int32)
     node_at[head[is_character]] = np.flatnonzero(is_character)
     around = (places[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)).clip(0, len(head) - 1)
     is_in_clause = clauses.verb_of(head[around]) == verb[:, None]
