@@ -101,13 +101,14 @@ def _change(slope: Mapping[str, Any]) -> str:
 
 
 def _panels(measures: Sequence[str], height_in: float, values_on: str) -> tuple[Figure, dict[str, Axes]]:
-    """A measure with narrators shares the scale of the same without."""
+    """A measure with narrators shares the scale of the same without, and men's that of women's."""
     n_columns = min(2, len(measures))
     n_rows = math.ceil(len(measures) / n_columns)
     figure = new_figure(0.7 + n_rows * height_in)
     panels: dict[str, Axes] = {}
     for place, measure in enumerate(measures, 1):
-        same_scale = {f"share{values_on}": panels.get(measure.removesuffix(WITH_NARRATOR))}
+        twin = measure.removesuffix(WITH_NARRATOR).replace("_men", "_women")
+        same_scale = {f"share{values_on}": panels.get(twin)}
         title = name_of(measure).replace(", ", ",\n")
         panels[measure] = figure.add_subplot(n_rows, n_columns, place, title=title, **same_scale)
     return figure, panels

@@ -17,6 +17,7 @@ from booknlp_lite.report.pages import PAGE, write_page
 from booknlp_lite.report.reader import reader_data
 from booknlp_lite.report.story import DOUBTFUL_BELOW, is_doubtful, read_story
 from booknlp_lite.report.storyline import storyline
+from booknlp_lite.report.whereabouts import itineraries
 from booknlp_lite.store import Snapshot
 
 FIGURES = {
@@ -24,6 +25,7 @@ FIGURES = {
     "storyline": storyline,
     "network": network,
     "family": family_tree,
+    "places": itineraries,
     "events": event_curve,
 }
 _TYPICAL_WORDS = 4

@@ -42,6 +42,7 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
         "sections": sections(words, paragraphs, _starts(tokens["chapter_id"])),
         "doubtful_below": DOUBTFUL_BELOW,
         "cast": people,
+        "places": dict(story.whereabouts[["entity_id", "name"]].astype(str).itertuples(index=False)),
         "layers": {
             "mentions": _layer(mentions.dropna(subset="character_id"), ["character_id"], "confidence"),
             "quotes": _layer(quotes, ["speaker_id"], "confidence", "n_words"),
@@ -51,6 +52,8 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
             ),
             "ties": _layer(ties, ["character_id", "other_id"], "confidence"),
             "occupations": _layer(work, ["character_id"], "confidence"),
+            "whereabouts": _layer(story.whereabouts, ["character_id"], "confidence", "relation")
+            | {"location": story.whereabouts["entity_id"].astype(str).tolist()},
             "conversations": _scenes(story.scenes),
             "exchanges": _scenes(story.exchanges) | {"n_replies": [e.n_replies for e in story.exchanges]},
         },

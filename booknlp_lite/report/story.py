@@ -31,6 +31,9 @@ class Story:
     annotations: BookTables  # With everyone, since the text still mentions them.
     attributes: pd.DataFrame  # With the `confidence` of the mention through which each word is theirs.
     events: pd.DataFrame
+    whereabouts: (
+        pd.DataFrame
+    )  # With the place's `name`, and the `start_token` and `end_token` of its mention.
     scenes: list[Scene]
     exchanges: list[Scene]
     text: str | None  # None for text-free tables, which also have no tokens and so no scenes.
@@ -78,6 +81,10 @@ def read_story(snapshot: Snapshot, book_id: str, n_tokens: int, *, alluded: bool
             tables.mentions[["mention_id", "confidence"]], "left", "mention_id"
         ),
         events=read("events"),
+        whereabouts=read("whereabouts")
+        .merge(read("places", ["entity_id", "name"]), on="entity_id")
+        .merge(tables.mentions[["mention_id", "start_token", "end_token"]], on="mention_id")
+        .drop(columns="token_id"),
         scenes=[Scene(starts[t.quote_ids[0]], ends[t.quote_ids[-1]], t.participants) for t in talks],
         exchanges=[
             Scene(starts[e.quote_ids[0]], ends[e.quote_ids[-1]], frozenset(e.pair), e.n_replies)

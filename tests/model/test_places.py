@@ -67,6 +67,11 @@ def test_a_room_is_known_by_its_owner_and_must_recur(annotate):
     assert ("Mr. Vane", "from", "Mr. Vane’s bedroom") in placed(book)
 
 
+def test_a_headings_capitals_make_no_name(annotate):
+    book = annotate("THE KEY TO THE GARDEN", "Miss Harrow sat in the garden. She loved the garden.")
+    assert [(place.name, place.is_named) for place in book.places] == [("the garden", False)]
+
+
 @pytest.mark.parametrize(
     ("text", "n_places"), [("Miss Harrow laughed at Mr. Vane.", 0), ("It rained in London.", 1), ("Rain.", 0)]
 )

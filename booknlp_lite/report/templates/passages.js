@@ -1,6 +1,6 @@
 // The panel of passages behind a number. In the address, `kind` names a layer and the other CONDITIONS pick
 // its rows; `listed`, `scrolled` and `item` keep the place in the list.
-const CONDITIONS = ["kind", "who", "from", "to", "role", "lemma", "counted", "narrator", "doubtful"];
+const CONDITIONS = ["kind", "who", "from", "to", "role", "lemma", "location", "counted", "narrator", "doubtful"];
 const CLOSED = Object.fromEntries([...CONDITIONS, "listed", "scrolled", "item"].map((name) => [name, null]));
 const CONTEXT_TOKENS = 14;
 const LONGEST_EXCERPT_TOKENS = 90;
@@ -14,7 +14,7 @@ let listShownFor, opener;
 
 const peopleOf = (query) => query.get("who")?.split(",").map(Number) ?? [];
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
-const kindOf = (query) => ({ attributes: "characterizing word" })[query.get("kind")] ?? query.get("kind").slice(0, -1);
+const kindOf = (query) => ({ attributes: "characterizing word", whereabouts: "sighting" })[query.get("kind")] ?? query.get("kind").slice(0, -1);
 
 function select(query) {
   const who = peopleOf(query);
@@ -24,7 +24,7 @@ function select(query) {
   return layers[query.get("kind")].filter((row) =>
     from <= row.start && row.start < to
     && who.every((id) => row.who.includes(id))
-    && equals(row, "role") && equals(row, "lemma")
+    && equals(row, "role") && equals(row, "lemma") && equals(row, "location")
     && (!query.has("counted") || isCounted(book.cast[row.who[0]]))
     && (!query.has("doubtful") || isDoubtful(row)));
 }
@@ -37,6 +37,7 @@ function conditionsOf(query) {
     query.has("narrator") && "with narrators",
     query.has("role") && ROLES[query.get("role")],
     query.has("lemma") && `“${query.get("lemma")}”`,
+    query.has("location") && book.places[query.get("location")],
     query.has("from") && [...new Set(span)].join(" to "),
   ].filter(Boolean);
 }
@@ -79,7 +80,7 @@ function dialogue(row, who) {
 }
 
 function passage(row, query) {
-  const place = [book.sections[sectionOf(row.start)].title, credit(row), row.is_negated && "negated"];
+  const place = [book.sections[sectionOf(row.start)].title, credit(row), row.location && `${row.relation} ${book.places[row.location]}`, row.is_negated && "negated"];
   const isTalk = ["conversations", "exchanges"].includes(query.get("kind"));
   return element("li", { className: doubt(row) },
     element("a", { href: `#read?token=${row.start}&end=${row.end}` }, place.filter(Boolean).join(" · ")),

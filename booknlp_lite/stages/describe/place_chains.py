@@ -65,7 +65,9 @@ def place_chains(book: Analysis, clauses: Clauses) -> list[list[PlaceMention]]:
     uses = Counter(wording.name for wording in said.values() if wording.name)
     as_place = Counter(wording.name for node, wording in said.items() if is_place[node])
     tagged = {name: as_place[name] / n for name, n in uses.items()}
-    names = {name: n for name, n in uses.items() if tagged[name] >= 0.4}
+    aliases = {alias for character in book.cast for alias in character.aliases}
+    slips = {wording.name for wording in said.values() if wording.shown in aliases and uses[wording.name] < 3}
+    names = {name: n for name, n in uses.items() if tagged[name] >= 0.4 and name not in slips}
     with_article = {wording.name for wording in said.values() if wording.shown.startswith("the ")}
     chaining = _Chaining(book, joined_names(names, _towns(book, said), with_article))
     for node, wording in said.items():

@@ -78,7 +78,8 @@ def _wording(
         and _ends_in_a_name(words[at + 2 :])
     ):
         return _named(words[at + 2 :], 0)
-    if is_proper and words[at][0].isupper():
+    is_shouted = words[at].isupper() and noun in common_words() and words[0] == "THE"  # As in a heading.
+    if is_proper and words[at][0].isupper() and not is_shouted:
         return _named(words, at)
     if noun in FEATURES and _ends_in_a_name(words[at + 1 :]):
         return _named(words[at + 1 :], 0)
