@@ -127,7 +127,7 @@ def test_a_book_without_ties_does_not_pull_the_shape_towards_zero(out, cli, tmp_
 
 def test_refusals(out, shelf):
     with pytest.raises(BadInput, match="Choose from: conversation"):
-        measure_networks(out, kind="kinship")
+        measure_networks(out, kind="gossip")
     store.create(shelf.out, is_text_free=True)
     shelf.story("talk", *STORY)
     with pytest.raises(BadOutput, match="text-free"):
