@@ -18,7 +18,7 @@ from booknlp_lite.readers import SAMPLE
 from booknlp_lite.stages import ranking
 from booknlp_lite.stages.resolve.evidence import Evidence
 from booknlp_lite.stages.stage import BookStage, ChunkStage, Layer
-from booknlp_lite.stages.state import paths
+from booknlp_lite.stages.state import hearers, paths
 from booknlp_lite.stages.tagging.network import Encode, Link
 from scripts.write_table_reference import PAGE, table_reference
 
@@ -52,8 +52,9 @@ def test_questions_asked_on_several_threads_get_the_same_answers(pipeline, monke
     assert threads - {get_ident()}
 
 
-def test_paths_followed_in_parts_end_where_they_do_whole(pipeline, tables, monkeypatch):
+def test_votes_counted_in_parts_give_the_same_tables(pipeline, tables, monkeypatch):
     monkeypatch.setattr(paths, "_AT_ONCE", 50)
+    monkeypatch.setattr(hearers, "_AT_ONCE", 50)
     assert tables_of(pipeline, LONG) == tables
 
 
