@@ -87,7 +87,7 @@ class Locator:
         last, first = before[-_NEAR:], after[:_NEAR]
         parts = [Window.of(last, marked, first), Window.of(last, marked, ""), Window.of("", marked, first)]
         if len(marked) > _OPENING:
-            parts.append(Window.of(last, marked[:_OPENING], "", is_cut=True))
+            parts.append(Window.of("", marked[:_OPENING], "", is_cut=True))
         windows = [Window.of(before, marked, after), *(part for part in parts if part.n_letters >= _NEAR)]
         return cls(text, tuple(dict.fromkeys(windows)))
 

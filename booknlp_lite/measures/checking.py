@@ -16,6 +16,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.files.tables import write_table
 from booknlp_lite.measures.lives import require_lives
 from booknlp_lite.measures.selection import ScopeOptions, Selection
+from booknlp_lite.readers.corrections_file import CLAIMS, VERDICTS
 from booknlp_lite.readers.files import Refusal, naming
 from booknlp_lite.readers.sheets.grids import Grid, read_grids
 
@@ -63,12 +64,6 @@ KINDS = tuple(_ATTRIBUTIONS)
 MAX_SAMPLE = 10_000
 _CONTEXT_CHARS, _LONGEST_CHARS = 600, 2_000
 _HEADER_WITHIN_ROWS = 20
-_VERDICTS = {
-    **dict.fromkeys(("y", "yes", "right", "correct", "true", "1"), "right"),
-    **dict.fromkeys(("n", "no", "wrong", "incorrect", "false", "0"), "wrong"),
-    **dict.fromkeys(("?", "unsure"), "unsure"),
-    "": "blank",
-}
 
 
 def sample_attributions(
@@ -100,10 +95,13 @@ def sample_attributions(
     passages: dict[int, str] = {}
     for book_id, rows in items.groupby("book_id"):
         text = selection.snapshot.document(book_id).text
-        passages |= {row.Index: _in_context(text, row.start_char, row.end_char) for row in rows.itertuples()}
-    sheet = items.assign(verdict="", kind=kind, passage=pd.Series(passages), seed=selection.scope.seed)
+        passages |= {row.Index: in_context(text, row.start_char, row.end_char) for row in rows.itertuples()}
+    sheet = items.assign(
+        verdict="", name="", kind=kind, passage=pd.Series(passages), seed=selection.scope.seed
+    )
     where = ["book_id", "start_char", "end_char"]
-    return sheet[["verdict", "claim", "passage", "kind", *where, "model", "model_hash", "seed"]]
+    better = ["name"] * (kind in CLAIMS)  # Who it really is, for `run --corrections`.
+    return sheet[["verdict", *better, "claim", "passage", "kind", *where, "model", "model_hash", "seed"]]
 
 
 def save_sample(sample: pd.DataFrame, path: str | Path) -> None:
@@ -139,13 +137,13 @@ def wilson_interval(n_right: int, n: int) -> tuple[float, float]:
     return max(0.0, (centre - half) / (n + z**2)), min(1.0, (centre + half) / (n + z**2))
 
 
-def _in_context(text: str, start: int, end: int) -> str:
+def in_context(text: str, start: int, end: int, n_before: int = _CONTEXT_CHARS) -> str:
     span = text[start:end]
     if len(span) > _LONGEST_CHARS:
         span = f"{span[: _LONGEST_CHARS // 2]} … {span[-_LONGEST_CHARS // 2 :]}"
-    passage = (
-        f"…{text[max(0, start - _CONTEXT_CHARS) : start]}[[{span}]]{text[end : end + _CONTEXT_CHARS // 2]}…"
-    )
+    parts = text[max(0, start - n_before) : start], span, text[end : end + n_before // 2]
+    # The book's own brackets must not pass for ours.
+    passage = "…{}[[{}]]{}…".format(*(re.sub(r"([\[\]])\1+", r"\1", part) for part in parts))
     # Who speaks is read from the paragraphs, and a cell is easier to handle on one line.
     return " ".join(re.sub(r"\n\s*\n", " ¶ ", passage).split())
 
@@ -156,13 +154,13 @@ def _verdicts(path: Path) -> Iterator[tuple[str, str]]:
         row = dict(zip(header, _plain(cells), strict=False))
         if any(row.values()) and list(row.values()) != header:
             verdict = row.get("verdict", "")
-            if verdict not in _VERDICTS:
+            if verdict not in VERDICTS:
                 raise Refusal(f"line {line}: {verdict[:40]!r} is not a verdict. Write y, n or ? (unsure).")
             if row.get("kind") not in KINDS:
                 raise Refusal(
                     f"line {line}: `kind` must be one of {', '.join(KINDS)}. Restore or drop the row."
                 )
-            yield row["kind"], _VERDICTS[verdict]
+            yield row["kind"], VERDICTS[verdict]
 
 
 def _find_header(path: Path) -> tuple[list[str], Grid]:

@@ -111,6 +111,7 @@ class Selection:
         self.by = self._grouping()
         self._check_models()
         self.origins: dict[str, Any] = {"code_hashes": self._checked_code(), **self._unfinished()}
+        self.origins |= self._corrected()
 
         keys = [books[column] for column in self.by] or [np.zeros(len(books))]
         self.group_of_book = books.groupby(keys, dropna=False).ngroup().to_numpy()
@@ -345,6 +346,23 @@ class Selection:
                 )
             self.notes.append(f"Books annotated by different code are pooled: {', '.join(codes)}.")
         return codes
+
+    def _corrected(self) -> dict[str, Any]:
+        """Corrected books are more accurate than the rest, which could pass for a difference between them."""
+        counts = self.books.set_index("book_id")[["n_cast_rows", "n_corrections"]]
+        known = counts.dropna().astype(int)
+        corrected = known[known.any(axis=1)]
+        if len(corrected):
+            some = _some(corrected.index[:3].tolist(), len(corrected), ", ")
+            self.notes.append(
+                f"Corrected with a cast file or corrections: {len(corrected):,} of "
+                f"{counted(len(counts), 'book')} ({some})."
+            )
+        return {
+            "corrected_books": corrected.to_dict("index"),
+            "n_books_uncorrected": len(known) - len(corrected),
+            "n_books_corrections_unrecorded": len(counts) - len(known),  # Format 1 does not say.
+        }
 
     def _unfinished(self) -> dict[str, int]:
         """Over the whole folder, since a book that is not in the tables cannot be filtered."""

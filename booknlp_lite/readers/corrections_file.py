@@ -22,7 +22,7 @@ VERDICTS = {
 }
 # The kinds of a `check` sheet that can be corrected, and how each one's claim begins.
 CLAIMS = {"speakers": "is spoken by ", "mentions": "refers to "}
-_ONLY_CHECKED = ("attributes", "events")
+_ONLY_CHECKED = ("attributes", "events", "places", "whereabouts")
 # Claims about people and not about a passage, and what one that is marked wrong comes to.
 _DENIALS = {
     "relations": (re.compile(r"(?P<name>.+) is the \w+ of (?P<value>.+)"), {"kind": "unrelated"}),
@@ -53,7 +53,7 @@ def read_corrections_file(path: str | Path, *, shown_as: str | None = None) -> d
                 )
             )
     if unusable:
-        _log.warning(f"{path}: attributes and events cannot be corrected, on lines {', '.join(unusable)}.")
+        _log.warning(f"{path}: claims of these kinds cannot be corrected: lines {', '.join(unusable)}.")
     return dict(corrections)
 
 

@@ -49,6 +49,11 @@ def words_of(alias: str) -> list[str]:
     return tokens.words(0, len(tokens))
 
 
+def _is_initial(words: list[str], place: int) -> bool:
+    """The A of "Mrs. A" or "A. J. Vane", and not of "A Stranger"."""
+    return words[place] == "A." or (words[place] == "A" and (place > 0 or len(words) == 1))
+
+
 def name_in(alias: str) -> Name | None:
     """The name at the head of a phrase that someone typed: "my poor Miss Harrow, of Saltby"."""
     words = words_of(alias)
@@ -61,7 +66,7 @@ def name_in(alias: str) -> Name | None:
         len(words),
     )
     start = end = end - (end > 0 and bare(words[end - 1]) == "'s")
-    while start and bare(word := words[start - 1]) not in _NOT_IN_NAMES:
+    while start and (bare(word := words[start - 1]) not in _NOT_IN_NAMES or _is_initial(words, start - 1)):
         joins = start < end and (word in PARTICLES or word in TITLES or word == "of")
         if not (is_capitalized(word) or joins):
             break

@@ -15,11 +15,10 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.stages.cast.aliases import Spelling, as_description, words_of
 from booknlp_lite.stages.cast.descriptions import description_of, fits_anyone
 from booknlp_lite.stages.state.discourse import Discourse
-from booknlp_lite.stages.state.names import EPITHETS, Name, Names
+from booknlp_lite.stages.state.names import AGES, EPITHETS, Name, Names
 from booknlp_lite.stages.state.paths import follow_pointers
 
 _LEAST_LINK = 0.3
-_AGES = ("old", "young", "little", "big")  # Families tell namesakes apart by these.
 
 
 class Alias(NamedTuple):
@@ -27,7 +26,7 @@ class Alias(NamedTuple):
     row: int
     line: CastRow  # The row itself, or a further one of the same name.
     name: Name | None
-    age: str  # One of `_AGES`, or "".
+    age: str  # One of `AGES`, or "".
     is_label: bool  # A row's `name`, beside its aliases. It holds all through, and yields to another's alias.
 
 
@@ -63,7 +62,7 @@ class GivenCast:
         listed = [(text, line, False) for line in row.lines for text in line.aliases]
         own = [(row.name, row, True)] if listed else [(row.name, line, False) for line in row.lines]
         for text, line, is_label in (*listed, *own):
-            age = next((word for word in map(bare, words_of(text)[:-1]) if word in _AGES), "")
+            age = next((word for word in map(bare, words_of(text)[:-1]) if word in AGES), "")
             yield Alias(text, i, line, self._spelling.name_in(text), age, is_label)
 
     def must_be_in_the_book(self, alias: Alias) -> bool:
@@ -120,7 +119,7 @@ class GivenCast:
         for node in nodes[np.argsort(names.of_node[nodes], kind="stable")].tolist():
             start, name = graph.start_token[node], int(names.of_node[node])
             before = map(str.lower, tokens.words(max(0, start - 1), discourse.head_token[node]))
-            age = next((word for word in before if word in _AGES), "")
+            age = next((word for word in before if word in AGES), "")
             yield node, name, self._spelled(names.names[name], age), int(tokens.chapter_id[start])
 
     def _spelled(self, name: Name, age: str) -> list[Alias]:

@@ -24,6 +24,7 @@ _ONE_TITLE = {
 }
 PARTICLES = word_set("de du des la le van von der di da del")
 EPITHETS = word_set("poor dear dearest darling old young little good sweet big")
+AGES = word_set("old young little big")  # Families tell namesakes apart by these.
 _GENERATIONS = {"senior": "senior", "sr": "senior", "junior": "junior", "jr": "junior", "jun": "junior"}
 _OF_SEVERAL = word_set("misses messrs mesdames")
 OPENERS = word_set("mr mrs miss ms dr sir lady madame monsieur mademoiselle")
