@@ -1,4 +1,4 @@
-"""Distant reading of a collection: topics, style, word trends and associations.
+"""Distant reading of a collection: topics, style, word trends, associations and imitation.
 
 Each function takes a folder of tables and returns an `Exploration`. Further keyword arguments choose the
 words (the fields of `Words`) and the books (those of `measures.Scope`, such as `where` and `seed`).
@@ -8,6 +8,7 @@ from booknlp_lite.explore.classification import classify
 from booknlp_lite.explore.comparison import compare
 from booknlp_lite.explore.exploration import Exploration
 from booknlp_lite.explore.frequency import trends
+from booknlp_lite.explore.imitation import imitate
 from booknlp_lite.explore.matrix import DocumentTerms, document_terms
 from booknlp_lite.explore.reuse import overlap
 from booknlp_lite.explore.sentiment import sentiment
@@ -23,6 +24,7 @@ __all__ = [
     "classify",
     "compare",
     "document_terms",
+    "imitate",
     "neighbours",
     "overlap",
     "sentiment",

@@ -17,7 +17,8 @@ from booknlp_lite.explore.matrix import count_terms
 from booknlp_lite.explore.words import CONTENT, Options, choose
 from booknlp_lite.figures import label
 
-_WINDOW_WORDS, _TERMS, _DIMENSIONS, _UNASKED = 20, 10_000, 100, 200
+WINDOW_WORDS, WITH_VECTORS = 20, (*CONTENT, "PROPN")
+_TERMS, _DIMENSIONS, _UNASKED = 10_000, 100, 200
 _ENOUGH_WORDS = 1_000_000
 
 
@@ -34,9 +35,9 @@ def neighbours(
         selection,
         chosen,
         unit="block",
-        block_words=_WINDOW_WORDS,
+        block_words=WINDOW_WORDS,
         lemmas=True,
-        parts_of_speech=(*CONTENT, "PROPN"),
+        parts_of_speech=WITH_VECTORS,
     )
     asked = plain_words(words)
     terms = find_terms(matrix, asked, "Give nouns, verbs or adjectives in their dictionary form.")
@@ -44,7 +45,7 @@ def neighbours(
     common = pd.Index(matrix.terms).get_indexer(matrix.common(_TERMS).terms)
     columns = pd.Index(dict.fromkeys([*common, *terms]))
     names = matrix.terms[columns]
-    vectors = _vectors(matrix.counts[:, columns], selection.scope.seed)
+    vectors = learn_vectors(matrix.counts[:, columns], selection.scope.seed)
 
     def nearest(term: int) -> list[tuple[int, float]]:
         cosine = vectors[: len(common)] @ vectors[term]
@@ -77,7 +78,7 @@ def neighbours(
     )
 
 
-def _vectors(counts: sparse.csr_array, seed: int) -> np.ndarray:
+def learn_vectors(counts: sparse.csr_array, seed: int) -> np.ndarray:
     """(n_windows, n_terms) -> (n_terms, n_dimensions), of length 1, or 0 for a word that keeps no company."""
     present = (counts > 0).astype(np.float32)
     together = (present.T @ present).tocoo()

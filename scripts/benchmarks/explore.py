@@ -28,3 +28,12 @@ def timings(scratch: Path) -> Iterator[tuple[str, float]]:
             began = time.perf_counter()
             getattr(explore, name)(out, *arguments)
             yield f"explore {name}, {n_books} books of {_BOOK_WORDS:,} words", time.perf_counter() - began
+    for n_books in (2, 20):
+        out = scratch / f"imitate-{n_books}"
+        write_collection(out, n_books, _BOOK_WORDS)
+        began = time.perf_counter()
+        explore.imitate(out, epochs=1, folds=0)
+        yield (
+            f"explore imitate, one pass, {n_books} books of {_BOOK_WORDS:,} words",
+            time.perf_counter() - began,
+        )

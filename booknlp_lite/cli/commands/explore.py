@@ -1,7 +1,7 @@
 """`booknlp-lite explore`. Each command's options are its function's arguments, under the same names."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Context, Option
@@ -9,7 +9,12 @@ from typer import Argument, Context, Option
 from booknlp_lite.cli import app
 from booknlp_lite.cli.commands.measure import Alluded, Out, PoolModels, Seed, Where, all_of
 
-explore_app = typer.Typer(no_args_is_help=True, help="Topics, style, word trends and associations.")
+if TYPE_CHECKING:
+    from booknlp_lite.explore import Exploration
+
+explore_app = typer.Typer(
+    no_args_is_help=True, help="Topics, style, word trends, associations and imitation."
+)
 app.add_typer(explore_app, name="explore")
 
 _ROWS_SHOWN = 40
@@ -133,22 +138,57 @@ def sentiment(
     _run(context)
 
 
+@explore_app.command()
+def imitate(
+    context: Context,
+    out: Annotated[Path, Argument(metavar="OUT", help="A folder of tables, or a file from --save.")],
+    character: Annotated[str | None, Option(metavar="NAME", help="Learn this character's speech.")] = None,
+    n: Annotated[int, Option("-n", help="How many passages to write.")] = 5,
+    temperature: Annotated[float, Option(help="Lower is safer, and higher is wilder.")] = 0.8,
+    top: Annotated[int, Option(help="Choose among this many likeliest words.")] = 50,
+    opening: Annotated[str, Option(help="The words that each passage begins with.")] = "",
+    epochs: Annotated[int | None, Option(help="Passes over the text. Default: 3.")] = None,
+    folds: Annotated[int | None, Option(help="Models for chapters' surprise; 0 skips. Default: 2.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Keep the model, to give as OUT.")] = None,
+    where: Where = None, pool_models: PoolModels = False, seed: Seed = 0, output: Output = None,
+) -> None:  # fmt: skip
+    """Learn the books' voice, or a character's; write in it, and say how predictable each chapter is."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=2) as bar:
+        task = bar.add_task("Learning", total=None)
+        found = _explore(context, on_progress=lambda share: bar.update(task, completed=share, total=1))
+    for passage in found.table.itertuples():
+        typer.echo(f"[Generated passage {passage.passage}]\n{passage.text}\n")
+    _finish(found, output)
+
+
 def _run(context: Context) -> None:
-    from booknlp_lite import explore
-    from booknlp_lite.files.tables import check_table_path
     from booknlp_lite.measures.display import table_text
 
-    name = str(context.info_name)
-    options = {option: value for option, value in context.params.items() if value is not None}
-    path = check_table_path(options.pop("output")) if "output" in options else None
-    found = getattr(explore, name)(**options | {"where": all_of(options.get("where"))})
-
+    found, is_topics = _explore(context), context.info_name == "topics"
     table = found.table
-    if name == "topics":
+    if is_topics:
         table = table.groupby("topic")["word"].agg(words=" ".join).reset_index()
-    typer.echo(table_text(table.head(_ROWS_SHOWN), widest=110 if name == "topics" else 40))
+    typer.echo(table_text(table.head(_ROWS_SHOWN), widest=110 if is_topics else 40))
     if len(table) > _ROWS_SHOWN:
         typer.echo(f"The first {_ROWS_SHOWN} of {len(table):,} rows.", err=True)
+    _finish(found, context.params["output"])
+
+
+def _explore(context: Context, **more: Any) -> "Exploration":
+    from booknlp_lite import explore
+    from booknlp_lite.files.tables import check_table_path
+
+    options = {option: value for option, value in context.params.items() if value is not None}
+    if "output" in options:
+        check_table_path(options.pop("output"))
+    options["where"] = all_of(options.get("where"))
+    return getattr(explore, str(context.info_name))(**options, **more)
+
+
+def _finish(found: "Exploration", path: Path | None) -> None:
     for note in found.notes:
         typer.echo(" ".join("".join(filter(str.isprintable, word)) for word in note.split()), err=True)
     if path:

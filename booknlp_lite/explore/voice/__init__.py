@@ -1,0 +1,1 @@
+"""The language model behind `imitate`. `network`, `learning`, `saved` and `writing` need torch."""
