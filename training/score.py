@@ -24,6 +24,7 @@ from training.scoring.names import score_names
 from training.scoring.pdnc import score_pdnc
 from training.scoring.places import score_places
 from training.scoring.record import SCORES, record
+from training.scoring.review import score_review
 from training.scoring.words import score_lemmas, score_semcor, score_treebanks
 
 CORPORA = (
@@ -31,6 +32,7 @@ CORPORA = (
     "given",
     "lives",
     "massey",
+    "review",
     "pdnc",
     "noveldialogues",
     "litbank",
@@ -88,6 +90,7 @@ def _scorers(
         "labelled": lambda: score_labelled(shelf, data, split, options.novels, shows_faults=options.faults),
         "lives": lambda: score_lives(shelf, data, split, options.novels),
         "massey": lambda: score_massey(shelf, data),
+        "review": lambda: score_review(shelf, data, split, options.novels),
         "pdnc": lambda: score_pdnc(shelf, data, split, options.novels),
         "noveldialogues": lambda: score_dialogues(shelf, data, split),
         "litbank": lambda: score_litbank(pipeline, data, split),

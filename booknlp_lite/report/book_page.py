@@ -12,10 +12,12 @@ from booknlp_lite.collection.summary import DOUBTFUL_CAST_ABOVE
 from booknlp_lite.figures import publish
 from booknlp_lite.measures.gender import counted_characters
 from booknlp_lite.report.book_figures import event_curve, network, presence
+from booknlp_lite.report.correcting import InForce, editing_data, why_not_corrigible
 from booknlp_lite.report.family import family_tree, listed_ties
 from booknlp_lite.report.pages import PAGE, write_page
 from booknlp_lite.report.reader import reader_data
-from booknlp_lite.report.story import DOUBTFUL_BELOW, is_doubtful, read_story
+from booknlp_lite.report.review import Tables
+from booknlp_lite.report.story import DOUBTFUL_BELOW, Story, is_doubtful, read_story
 from booknlp_lite.report.storyline import storyline
 from booknlp_lite.report.whereabouts import itineraries
 from booknlp_lite.store import Snapshot
@@ -29,6 +31,8 @@ FIGURES = {
     "events": event_curve,
 }
 _TYPICAL_WORDS = 4
+_READING = ["book.js", "reader.js", "passages.js"]
+_CORRECTING = ["draft.js", "sheets.js", "saving.js", "edits.js", "dialogs.js", "review.js"]
 
 
 def typical_words(attributes: pd.DataFrame) -> dict[int, dict[str, list[tuple[str, int]]]]:
@@ -54,7 +58,9 @@ def typical_words(attributes: pd.DataFrame) -> dict[int, dict[str, list[tuple[st
     return words
 
 
-def write_book_page(snapshot: Snapshot, book_id: str, folder: Path, *, alluded: bool) -> None:
+def write_book_page(
+    snapshot: Snapshot, book_id: str, folder: Path, in_force: InForce, *, alluded: bool
+) -> None:
     [book] = snapshot.table("books", book_ids=[book_id]).to_pylist()
     story = read_story(snapshot, book_id, book["n_tokens"], alluded=alluded)
     everyone, quotes = snapshot.table("characters", book_ids=[book_id]), story.annotations.quotes
@@ -64,7 +70,11 @@ def write_book_page(snapshot: Snapshot, book_id: str, folder: Path, *, alluded: 
         counted = sql.from_arrow(cast).filter(counted_characters(unnamed=False, narrator=True)).df()
     drawn = {name: draw(story) for name, draw in FIGURES.items()}
     reader = reader_data(story, dict(zip(counted["character_id"], counted["gender"], strict=True)))
+    why_not = why_not_corrigible(book)
+    if reader and not why_not:
+        reader["editing"] = editing_data(book, _reviewed(snapshot, story), in_force, folder)
     values = {
+        "why_not_corrigible": why_not,
         "book": book,
         "has_doubtful_cast": (book["cast_doubt"] or 0) > DOUBTFUL_CAST_ABOVE,
         "cast": cast.to_pylist(),
@@ -80,7 +90,19 @@ def write_book_page(snapshot: Snapshot, book_id: str, folder: Path, *, alluded: 
         "reader": reader,
         "link": story.link,
     }
-    write_page(folder / PAGE, "book.html", ["book.js", "reader.js", "passages.js"] if reader else [], values)
+    scripts = (_READING if reader else []) + ([] if why_not else _CORRECTING)
+    write_page(folder / PAGE, "book.html", scripts, values)
+
+
+def _reviewed(snapshot: Snapshot, story: Story) -> Tables:
+    book = story.annotations
+    return Tables(
+        characters=book.characters,
+        mentions=book.mentions,
+        quotes=book.quotes,
+        sections=snapshot.table("sections", book_ids=[book.book_id]).to_pandas(),
+        paragraph_id=book.tokens["paragraph_id"].to_numpy(),
+    )
 
 
 def _attention(cast: pd.DataFrame) -> dict[str, int]:

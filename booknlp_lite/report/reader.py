@@ -26,6 +26,7 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
         story.annotations.quotes,
     )
     ties, work = evidence_of(story)
+    mentions = mentions[mentions["character_id"].notna() | mentions["type"].eq("PER")]
     listed = set(story.tables.characters["character_id"])
     people = [
         {
@@ -39,13 +40,21 @@ def reader_data(story: Story, counted_as: Mapping[int, str]) -> dict[str, Any] |
     return {
         "words": words,
         "paragraphs": paragraphs,
-        "sections": sections(words, paragraphs, _starts(tokens["chapter_id"])),
+        "sections": [
+            section | {"chapter": int(tokens["chapter_id"].iat[section["start"]])}
+            for section in sections(words, paragraphs, _starts(tokens["chapter_id"]))
+        ],
         "doubtful_below": DOUBTFUL_BELOW,
         "cast": people,
         "places": dict(story.whereabouts[["entity_id", "name"]].astype(str).itertuples(index=False)),
+        "corrected": {
+            kind: rows["is_corrected"].eq(True).to_numpy().nonzero()[0].tolist()
+            for kind, rows in (("mentions", mentions), ("quotes", quotes))
+        },
         "layers": {
-            "mentions": _layer(mentions.dropna(subset="character_id"), ["character_id"], "confidence"),
-            "quotes": _layer(quotes, ["speaker_id"], "confidence", "n_words"),
+            "mentions": _layer(mentions, ["character_id"], "confidence"),
+            "quotes": _layer(quotes, ["speaker_id"], "confidence", "n_words")
+            | {"to": [ids.tolist() for ids in quotes["addressee_ids"]]},
             "events": _layer(story.events, ["agent_id", "patient_id"]),
             "attributes": _layer(
                 story.attributes, ["character_id"], "confidence", "role", "lemma", "is_negated"

@@ -10,6 +10,7 @@ from pathlib import Path
 from booknlp_lite.errors import BadInput, BadOutput
 from booknlp_lite.files.atomic import replacing
 from booknlp_lite.report import book_page, overview
+from booknlp_lite.report.correcting import InForce
 from booknlp_lite.report.pages import BOOKS_FOLDER, FIGURES_FOLDER, PAGE, book_folder
 from booknlp_lite.store import Snapshot
 
@@ -61,10 +62,11 @@ def write_report(
     kept = {i: stamp for i, stamp in earlier.items() if stamp == stamps[i] and i not in chosen}
     chosen = list(stamps)
 
+    in_force = InForce.of(snapshot.out)
     _mark(folder, kept)
     _clear(folder, {folder / book_folder(book_id) for book_id in kept})
     for book_id in track([book_id for book_id in chosen if book_id not in kept]):
-        book_page.write_book_page(snapshot, book_id, folder / book_folder(book_id), alluded=alluded)
+        book_page.write_book_page(snapshot, book_id, folder / book_folder(book_id), in_force, alluded=alluded)
     _mark(folder, stamps)
     overview.write_overview(snapshot, about, chosen, folder)
     return Report(folder / PAGE, len(about.books), {i: folder / book_folder(i) / PAGE for i in chosen})

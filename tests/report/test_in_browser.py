@@ -191,4 +191,6 @@ def test_a_text_free_report_of_mixed_models_lists_its_copies_and_failures(visit,
     page.click("#copy-list a:text-is('first')")
     page.click("nav a:text-is('Read')")
     assert "none of the book’s text" in page.text_content("main")
+    assert "cannot correct the book: a correction quotes its passage" in page.text_content("#review + p")
+    assert not page.locator(".edit, dialog").count()
     assert page.locator("#cast-list tbody tr").count() == 3 and not page.locator("a[href*=passages]").count()

@@ -26,7 +26,7 @@ class CastComparison:
         self._label, self._answers = label, answers
         self._text = answers.document.text.translate(_PLAIN_MARKS)
         self._gender = {character["name"]: character["gender"] for character in label["characters"]}
-        self._uses, self._told = self._name_uses(), self._narrating_pronouns()
+        self._uses, self._told = self._name_uses(), self.narrating_pronouns()
         # A shared name is weak evidence, and "I" only pairs a narrator who has no name.
         by_name = self._uses.assign(weight=np.where(self._uses.n_bearers == 1, 1, 0.2))
         self.meetings = pd.concat([by_name, self._told.assign(weight=1e-4)])[["ours", "gold", "weight"]]
@@ -86,7 +86,7 @@ class CastComparison:
         left_out = np.array(self._answers.document.left_out, int).reshape(-1, 2)
         return self._with_ours(uses[covering(left_out, uses.start.to_numpy(int)) < 0])
 
-    def _narrating_pronouns(self) -> pd.DataFrame:
+    def narrating_pronouns(self) -> pd.DataFrame:
         mentions, stretches = self._answers.mentions, self._label["narrators"]
         is_own = mentions.quote_id.isna() & mentions.text.isin(("I", "me", "my", "My"))
         positions = mentions.start_char[is_own].to_numpy()

@@ -74,6 +74,7 @@ for (const list of document.querySelectorAll(".list")) {
     const shown = found.slice(0, Number(query.get(named("rows")) ?? step));
     body.innerHTML = shown.map((row) => `<tr>${row.markup}`).join("");
     for (const row of body.rows) oneStop(row);
+    list.dispatchEvent(new Event("drawn"));
     list.querySelector("output").value = [shown, found].map(({ length }) => length.toLocaleString("en")).join(" of ");
     more.hidden = shown.length === found.length;
   }

@@ -23,6 +23,7 @@ function select(query) {
   const isCounted = (person) => person.counted_as === query.get("counted") && (query.has("narrator") || !person.is_narrator);
   return layers[query.get("kind")].filter((row) =>
     from <= row.start && row.start < to
+    && (row.layer !== "mentions" || row.who.length)
     && who.every((id) => row.who.includes(id))
     && equals(row, "role") && equals(row, "lemma") && equals(row, "location")
     && (!query.has("counted") || isCounted(book.cast[row.who[0]]))
@@ -83,12 +84,13 @@ function passage(row, query) {
   const place = [book.sections[sectionOf(row.start)].title, credit(row), row.location && `${row.relation} ${book.places[row.location]}`, row.is_negated && "negated"];
   const isTalk = ["conversations", "exchanges"].includes(query.get("kind"));
   return element("li", { className: doubt(row) },
+    ...("editing" in book && ["quotes", "mentions"].includes(row.layer) ? [correctingButton(row)] : []),
     element("a", { href: `#read?token=${row.start}&end=${row.end}` }, place.filter(Boolean).join(" · ")),
     ...(isTalk ? dialogue(row, peopleOf(query)) : excerpt(row)));
 }
 
 function fill(query) {
-  const state = JSON.stringify([...CONDITIONS, "listed"].map((name) => query.get(name)));
+  const state = JSON.stringify([nRedraws, ...[...CONDITIONS, "listed"].map((name) => query.get(name))]);
   if (state === listShownFor) return;
   listShownFor = state;
   const rows = select(query);
@@ -124,7 +126,7 @@ linkHandlers.passages = (query, link) => {
   go({ ...CLOSED, ...Object.fromEntries(query) });
 };
 linkHandlers.read = (query, link) => {
-  amend({ item: [...found.children].indexOf(link.parentNode) });
+  if (found.contains(link)) amend({ item: [...found.children].indexOf(link.parentNode) });
   go({ ...(coversText.matches && CLOSED), ...Object.fromEntries(query), top: null, place: null });
 };
 morePassages.onclick = () => {
@@ -136,7 +138,7 @@ morePassages.onclick = () => {
   focusOn(found.children[first].querySelector("a"));
 };
 byId("close").onclick = () => go(CLOSED);
-addEventListener("keydown", (key) => key.key === "Escape" && !panel.hidden && go(CLOSED));
+addEventListener("keydown", (key) => key.key === "Escape" && !panel.hidden && !key.target.closest("dialog") && go(CLOSED));
 coversText.onchange = makeWay;
 views.push(showPassages);
 

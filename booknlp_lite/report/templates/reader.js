@@ -1,6 +1,7 @@
 // The text, a section at a time. In the address, `token` and `end` bound the passage to mark; with `top`,
 // `token` only names the section. `follow` is a character to highlight, and `hide` lists layers.
-const passagesOf = (kind, row) => `#passages?kind=${kind}&who=${row.who}`;
+// With `correct`, a speaker or a mention leads to the form that corrects it.
+const isCorrecting = () => "editing" in book && address().has("correct");
 const layerBoxes = [...document.querySelectorAll("[data-layer]")];
 let textShownFor;
 
@@ -23,19 +24,25 @@ function* runs(start, end, rowAt) {
   }
 }
 
+// Someone whom the tables lack has no passages to lead to.
+function attribution(row, className, ...content) {
+  const [who] = draft.shown(row).who;
+  const place = `kind=${row.layer}&token=${row.start}&end=${row.end}`;
+  const href = isCorrecting() ? `#correct?${place}` : Number.isInteger(who) && `#passages?kind=${row.layer}&who=${who}`;
+  const made = element(href ? "a" : "span", { className: className + doubt(row), href, title: credit(row) }, ...content);
+  made.dataset.key = place;
+  return made;
+}
+
 const MARKS = {
   quotes: (row, content) => {
-    const speaker = row.who.length
-      ? element("a", { href: passagesOf("quotes", row), title: credit(row) }, speakerOf(row))
-      : element("span", {}, speakerOf(row));
-    speaker.className = "speaker" + doubt(row);
+    const speaker = attribution(row, "speaker", speakerOf(row));
     return element("span", { className: "quote" + doubt(row) }, speaker, ...content);
   },
   sought: (row, content) => element("mark", {}, ...content),
   mentions: (row, content) => {
-    const followed = String(row.who) === byId("follow").value ? " followed" : "";
-    const className = "mention" + doubt(row) + followed;
-    return element("a", { className, href: passagesOf("mentions", row), title: credit(row) }, ...content);
+    const { who } = draft.shown(row);
+    return attribution(row, "mention" + (!who.length ? " no-one" : String(who) === byId("follow").value ? " followed" : ""), ...content);
   },
   events: (row, content) => element("span", { className: "event" }, ...content),
 };
@@ -53,7 +60,8 @@ function marked(start, end, covers) {
 
 function showSection(index, sought) {
   const { start, end } = book.sections[index];
-  const covers = Object.keys(MARKS).map((kind) => [kind, cover(layers[kind] ?? sought, start, end)]);
+  const mentions = layers.mentions.filter((row) => start < row.end && row.start < end && (isCorrecting() || draft.shown(row).who.length));
+  const covers = Object.keys(MARKS).map((kind) => [kind, cover({ ...layers, mentions, sought }[kind], start, end)]);
   const starts = book.paragraphs.filter((token) => token >= start && token < end);
   byId("text").replaceChildren(...starts.map((first, i) => {
     const last = starts[i + 1] ?? end;
@@ -77,7 +85,7 @@ function showText(query) {
     box.checked = !query.get("hide")?.includes(box.dataset.layer);
     byId("text").classList.toggle(`shows-${box.dataset.layer}`, box.checked);
   }
-  const state = JSON.stringify([token, sought, query.get("follow")]);
+  const state = JSON.stringify([token, sought, query.get("follow"), isCorrecting(), nRedraws]);
   if (state !== textShownFor) showSection(sectionOf(token), sought);
   textShownFor = state;
   return query.has("token") && (document.querySelector("#text mark") ?? byId("reader"));
