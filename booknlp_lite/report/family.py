@@ -117,10 +117,16 @@ def _rows(graph: nx.DiGraph, family: set[int]) -> list[list[int]]:
             who: fmean([i for i, parent in enumerate(above) if parent in graph[who]] or [_COLUMNS])
             for who in people[:_COLUMNS]
         }
+        wed = {
+            who: [
+                other for other, tie in graph[who].items() if tie["relation"] == "spouse" and other in under
+            ]
+            for who in under
+        }
         row: list[int] = []
-        for who in sorted(under, key=under.__getitem__):
-            spouses = [s for s in graph[who] if graph[who][s]["relation"] == "spouse" and s in under]
-            row += [person for person in (who, *spouses) if person not in row]
+        # The married come last among siblings, so that no spouse parts them.
+        for who in sorted(under, key=lambda who: (under[who], bool(wed[who]))):
+            row += [person for person in (*wed[who][1:], who, *wed[who][:1]) if person not in row]
         rows.append(row)
     return rows
 
