@@ -14,7 +14,13 @@ from booknlp_lite.nn.model import model_identity
 from training.scoring.record import read_scores
 
 ROOT = Path(__file__).parents[1]
-PAGES = ("README.md", "docs/accuracy.md", "models/fast/README.md", "models/best/README.md")
+PAGES = (
+    "README.md",
+    "docs/accuracy.md",
+    "docs/wuthering-heights.md",
+    "models/fast/README.md",
+    "models/best/README.md",
+)
 _MACROS = Path(__file__).with_name("score_blocks.md.jinja")
 _BLOCK = re.compile(r"(<!-- scores: (.+?) -->\n).*?(<!-- /scores -->)", re.DOTALL)
 

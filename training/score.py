@@ -17,7 +17,7 @@ from training.scoring.annotating import Shelf
 from training.scoring.density import score_density
 from training.scoring.dialogues import score_dialogues
 from training.scoring.excerpts import score_litbank
-from training.scoring.given import score_given
+from training.scoring.given import score_example, score_given
 from training.scoring.labelled import score_labelled
 from training.scoring.lives import score_lives, score_massey
 from training.scoring.names import score_names
@@ -30,6 +30,7 @@ from training.scoring.words import score_lemmas, score_semcor, score_treebanks
 CORPORA = (
     "labelled",
     "given",
+    "example",
     "lives",
     "massey",
     "review",
@@ -86,6 +87,7 @@ def _scorers(
 ) -> dict[str, Callable[[], Figures]]:
     data, split = options.data, options.split
     return {
+        "example": lambda: score_example(shelf, data, split),
         "given": lambda: score_given(shelf, data, split, options.novels),
         "labelled": lambda: score_labelled(shelf, data, split, options.novels, shows_faults=options.faults),
         "lives": lambda: score_lives(shelf, data, split, options.novels),

@@ -60,7 +60,7 @@ def keep_copies(out: Path, files: Mapping[GivenFile, Corrections]) -> None:
             layout.save(file.kept_at(out), corrections_sheet(rows, is_sealed=layout.is_text_free))
 
 
-def note_unapplied(out: Path, book_ids: Sequence[str]) -> None:
+def note_unapplied(out: Path, book_ids: Sequence[str]) -> list[str]:
     """On every run, so that no one takes for corrected a book that is not."""
     books, wanted = Snapshot(out).books.select(["book_id", "unapplied"]), set(book_ids)
     books = books.filter(pc.greater(pc.list_value_length(books["unapplied"]), 0))
@@ -71,6 +71,7 @@ def note_unapplied(out: Path, book_ids: Sequence[str]) -> None:
         )
     for note in notes[:_MOST_NOTED]:
         _log.warning(f"  {note}")
+    return notes
 
 
 def _take(corrections: Corrections, file: GivenFile, new: Corrections) -> int:

@@ -51,6 +51,7 @@ class RunResult:
     failures: list[store.Failure]
     casts_without_book: list[str]
     corrections_without_book: list[str]
+    unapplied: list[str]  # What in these books' casts and corrections had no effect.
     metadata: SheetMatch
     passed_over: dict[str, str] = field(repr=False)  # What was not taken for a book: the reason, by path.
     settings: Settings = field(repr=False)  # This run's, and those that `out` remembered.
@@ -167,8 +168,7 @@ def run(
             write_unmatched(root, plan.match)
         if paths:
             _write_passed_over(root, plan.passed_over)
-        if settings.casts or settings.corrections:
-            note_unapplied(root, plan.book_ids)
+        unapplied = note_unapplied(root, plan.book_ids) if settings.casts or settings.corrections else []
     return RunResult(
         out=root,
         book_ids=plan.book_ids,
@@ -179,6 +179,7 @@ def run(
         failures=sorted(tally.failures),
         casts_without_book=plan.casts_without_book,
         corrections_without_book=plan.corrections_without_book,
+        unapplied=unapplied,
         metadata=plan.match,
         passed_over=plan.passed_over,
         settings=settings,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from booknlp_lite import store
 from booknlp_lite.errors import BadInput, BadOutput
+from booknlp_lite.readers.cast_file import without_wording
 from booknlp_lite.readers.files import naming
 from booknlp_lite.store import remembered
 from booknlp_lite.store.layout import REMEMBERED, Layout, for_writing
@@ -109,7 +110,8 @@ def remember(out: Path, given: Settings) -> None:
     with layout.changing():
         for file in (*given.casts, *given.sheets):
             if file.copy and not file.kept_at(out).exists():
-                layout.save(file.kept_at(out), Path(file.path).read_bytes())
+                keep = without_wording if layout.is_text_free and file in given.casts else Path.read_bytes
+                layout.save(file.kept_at(out), keep(Path(file.path)))
         if (before := recall(out)).then(given) != before:
             remembered.add(layout, _KIND, ".json", json.dumps(asdict(given), indent=1).encode())
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from booknlp_lite.book.cast import LAST_CHAPTER, BookCast, CastRow, Chapters
 from booknlp_lite.errors import BadInput
-from booknlp_lite.readers.edit_sheets import Values, read_rows
+from booknlp_lite.readers.edit_sheets import Values, read_rows, sheet_of
 from booknlp_lite.readers.files import naming
 
 COLUMNS = ("book_id", "name", "aliases", "gender", "narrator", "drop", "chapters", "format_version")
@@ -42,6 +42,13 @@ def read_cast_file(path: str | Path, *, shown_as: str | None = None) -> dict[str
     if shown_as is None and (unread := sorted(filled - {*COLUMNS, *FOR_THE_EYE, ""})):
         _log.warning(f"{path}: these columns are not read, and have no effect: {', '.join(unread)}.")
     return {book_id: BookCast(tuple(_characters(found))) for book_id, found in rows.items()}
+
+
+def without_wording(path: Path) -> bytes:
+    """Only the columns that are read: an exported file also has a passage for each character."""
+    with naming(path, BadInput):
+        lines, kept = read_rows(path, COLUMNS, ("book_id", "name"), _problems, ""), (*COLUMNS, "found_gender")
+    return sheet_of(kept, {line: [values.get(column, "") for column in kept] for line, values in lines})
 
 
 def _row(place: str, values: Values) -> CastRow:

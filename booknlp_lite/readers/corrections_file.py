@@ -1,7 +1,5 @@
 """Corrections files: a sheet with a row for each quote or mention that a reader has put right."""
 
-import csv
-import io
 import logging
 import re
 from collections import defaultdict
@@ -10,7 +8,7 @@ from pathlib import Path
 
 from booknlp_lite.book.corrections import KINDS, NOT, Correction, Locator
 from booknlp_lite.errors import BadInput
-from booknlp_lite.readers.edit_sheets import Values, read_rows
+from booknlp_lite.readers.edit_sheets import FORMAT_VERSION, Values, read_rows, sheet_of
 from booknlp_lite.readers.files import naming
 
 COLUMNS = ("book_id", "passage", "kind", "name", "value", "format_version")
@@ -103,13 +101,10 @@ def _problems(values: Values) -> Iterator[str]:
 
 
 def corrections_sheet(corrections: Mapping[str, Sequence[Correction]], *, is_sealed: bool) -> bytes:
-    """What was read from one file, as a CSV file that has each row on the same line."""
-    text = io.StringIO()
-    sheet, last = csv.writer(text), 1
-    sheet.writerow(COLUMNS)
-    rows = ((book_id, row) for book_id, own in corrections.items() for row in own)
-    for book_id, row in sorted(rows, key=lambda pair: pair[1].line):
-        passage = "" if row.passage is None else row.passage.sealed() if is_sealed else row.passage.text
-        sheet.writerows([*[()] * (row.line - last - 1), (book_id, passage, row.kind, row.name, row.value, 1)])
-        last = row.line
-    return text.getvalue().encode("utf-8-sig")
+    """What was read from one file."""
+    rows = {}
+    for book_id, own in corrections.items():
+        for row in own:
+            passage = "" if row.passage is None else row.passage.sealed() if is_sealed else row.passage.text
+            rows[row.line] = book_id, passage, row.kind, row.name, row.value, FORMAT_VERSION
+    return sheet_of(COLUMNS, rows)

@@ -1,7 +1,9 @@
 """What cast files and corrections files share: a header anywhere near the top, and mistakes by line."""
 
+import csv
+import io
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from unicodedata import normalize
@@ -26,6 +28,15 @@ def read_rows(
         if header := _header(grid, columns, needed):
             return _checked(_rows(grid, header, columns), problems_of)
     raise Refusal(f"no line has the column names {' and '.join(needed)}. {remedy}")
+
+
+def sheet_of(columns: Sequence[str], rows: Mapping[int, Sequence[str]]) -> bytes:
+    """A CSV file with each row on the line that it is keyed by, so that messages fit the original."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [columns, *(rows.get(line, ()) for line in range(2, max(rows, default=0) + 1))]
+    )
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _header(grid: Grid, columns: Collection[str], needed: Collection[str]) -> list[str] | None:

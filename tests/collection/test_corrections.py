@@ -58,8 +58,10 @@ def test_a_lost_copy_undoes_no_correction(shelf, out, go, sheet):
     assert go(corrections=sheet("a.csv", "story0 lad")).n_annotated == 0 and counts(out) == [1]
 
 
-def test_a_text_free_folder_keeps_corrections_without_their_wording(shelf, out, go, sheet):
-    go(shelf / "story0.txt", corrections=sheet("a.csv", "story1 maid", "story0 miller"), text_free=True)
+def test_a_text_free_folder_keeps_casts_and_corrections_without_their_wording(shelf, out, go, sheet):
+    (cast := out.with_name("cast.csv")).write_text("book_id,name,passage\nstory0,Tom,[[Tom]] by the weir\n")
+    corrections = sheet("a.csv", "story1 maid", "story0 miller")
+    go(shelf / "story0.txt", cast=cast, corrections=corrections, text_free=True)
     assert not [path for path in out.rglob("*") if path.is_file() and b"weir" in path.read_bytes()]
     assert go(shelf / "story0.txt").n_annotated == 0
     [kept] = remembered_corrections(out, recall(out).corrections)["story0"]

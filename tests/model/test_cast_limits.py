@@ -143,3 +143,20 @@ def test_what_has_no_effect_is_reported(edited):
         "line 4: there is no chapter 7",
         "line 5: found_gender is not read, and the gender of 'Rover' is unknown",
     ]
+
+
+@pytest.mark.parametrize("scene", [["Rain."], ["“Rain!”"], ["I"], ["Rain, rain.", *TWO_VOICES[1:2]]])
+def test_a_book_with_next_to_nothing_in_it_takes_any_edit(edited, scene):
+    kinds = ("speaker", "addressee", "mention", "narrator")
+    rows = "Ann,,yes,,0", "Tom,,no", "Ned,,yes"
+    corrections = [f"[[{scene[0]}]]".replace(",", "") + f",{kind},Tom" for kind in kinds]
+    book, notes = edited(scene, *rows, corrections=corrections)
+    assert notes and all(note.startswith("line ") for note in notes)
+    assert {c.name for c in book.characters} <= {"Ann", "Tom", "Ned", "Mr. Lockett", "Joseph"}
+
+
+def test_a_nameless_narrator_can_be_left_a_small_part(edited):
+    book, _ = edited(
+        [*TWO_VOICES[:1], "I rode up.", *TWO_VOICES[2:], *TWO_VOICES[3:] * 2], "Nelly,,yes", "Nelly,,no,,0"
+    )
+    assert narrators(book) == ["the narrator", "Nelly"]

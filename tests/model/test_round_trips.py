@@ -70,3 +70,14 @@ def test_a_check_sheet_corrects_the_tables_until_it_is_withdrawn(out, tmp_path):
     assert after.speaker_id[before.start_char == sample.start_char[0]].isna().all()
     run(out=out, withdraw=tmp_path / "all.csv")
     pd.testing.assert_frame_equal(read_table(out, "quotes"), before)
+
+
+def test_every_run_reports_a_correction_that_had_no_effect(out, tmp_path, caplog):
+    (path := tmp_path / "fixes.csv").write_text(
+        f"book_id,passage,kind,name\n{SAMPLE.stem},[[Zounds]],speaker,Tom\n"
+    )
+    for result in (run(out=out, corrections=path), run([SAMPLE], out)):
+        assert [note.split(". Copy")[0] for note in result.unapplied] == [
+            f"{path}: line 2: the passage is not in this book"
+        ]
+    assert caplog.text.count("line 2: the passage") == 2

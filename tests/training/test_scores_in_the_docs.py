@@ -3,6 +3,7 @@ import math
 import pytest
 
 from scripts.write_scores import PAGES, ROOT, with_scores
+from training.scoring.given import example_cast
 from training.scoring.record import read_scores, record
 
 
@@ -23,3 +24,8 @@ def test_a_run_replaces_only_what_it_scored(tmp_path):
     assert [entry["model_hash"] for entry in scores["fast"]["test"].values()] == ["old", "new"]
     card = with_scores('<!-- scores: card("fast") -->\nstale\n<!-- /scores -->', scores)
     assert "| 91.0; 81.0 |" in card and "| 87.3; – |" in card and "stale" not in card
+
+
+def test_the_worked_example_has_twenty_rows_that_can_be_read():
+    cast = example_cast()
+    assert sum(len(row.lines) for row in cast.rows) + len(cast.corrections) == 20

@@ -1,13 +1,17 @@
 """What a cast file does: each labelled novel with our own cast, and with the labelled one."""
 
+import re
 from collections.abc import Container
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from booknlp_lite.book.cast import BookCast, CastRow
 from booknlp_lite.book.text import Tokens
+from booknlp_lite.readers.cast_file import read_cast_file
+from booknlp_lite.readers.corrections_file import read_corrections_file
 from booknlp_lite.stages.cast.aliases import Spelling
 from training.corpora import labelled
 from training.corpora.gold import Split
@@ -17,6 +21,7 @@ from training.scoring.answers import Answers
 from training.scoring.casts import CastComparison
 from training.scoring.passages import passage_figures, passage_verdicts
 
+_EXAMPLE, _EXAMPLE_PAGE = "768_wuthering_heights", Path(__file__).parents[2] / "docs/wuthering-heights.md"
 _WATCHED = ["speakers", "pronouns"]
 
 
@@ -43,6 +48,28 @@ def score_given(shelf: Shelf, data: Path, split: Split, only: Container[str] | N
         "novels that fall by over a point": (falls > 1).sum().to_dict(),
         "largest fall": falls.max().clip(lower=0).to_dict(),
     }
+
+
+def score_example(shelf: Shelf, data: Path, split: Split) -> Figures:
+    """The novel of the docs' worked example, without and with the two sheets that the page shows."""
+    figures = {}
+    for label in (c for c in labelled.casts(data, split) if c["book_id"] == _EXAMPLE):
+        reading = shelf.reading(_EXAMPLE, partial(labelled.document_of, data, label))
+        for name, cast in (("own cast", None), ("corrected", example_cast())):
+            figures[name], _ = compared(
+                label, labelled.passages(data, split, _EXAMPLE), shelf.answers(reading, cast)
+            )
+    return figures
+
+
+def example_cast() -> BookCast:
+    sheets = re.findall(r"```csv\n(.*?)```", _EXAMPLE_PAGE.read_text(encoding="utf-8"), re.DOTALL)
+    with TemporaryDirectory() as scratch:
+        paths = [Path(scratch, "cast.csv"), Path(scratch, "corrections.csv")]
+        for path, sheet in zip(paths, sheets, strict=True):
+            path.write_text(sheet, encoding="utf-8")
+        [cast], [corrections] = read_cast_file(paths[0]).values(), read_corrections_file(paths[1]).values()
+    return BookCast(cast.rows, tuple(corrections))
 
 
 def compared(

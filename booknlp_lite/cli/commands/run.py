@@ -285,6 +285,8 @@ def _show_problems(log: "Console", result: "RunResult", out: Path) -> None:
             lines.append(f"{what}: {n_names:,}: {', '.join(names[:_SHOWN])}{', ...' * (n_names > _SHOWN)}")
     if max(len(match.books_without_row), match.n_rows_without_book) > _SHOWN:
         lines.append(f"These are listed in {out / UNMATCHED}")
+    if result.unapplied:
+        lines.append(f"Edits that had no effect: {len(result.unapplied):,} (see above, or books.unapplied).")
     if result.failures:
         lines.append(f"{_count(len(result.failures), 'book')} failed; {out / 'failures'} has every cause.")
         lines += (f"  {failure.cause}" for failure in result.failures[:_SHOWN])

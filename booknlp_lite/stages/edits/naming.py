@@ -49,8 +49,8 @@ class Roll:
     def kept_apart(self, name: str, near: int) -> int:
         """As if a cast file had them, since those who narrate are readily taken for one person."""
         who = self.character(name, near)
-        if who >= 0 and not self.cast[who].is_given:
-            self.cast[who] = replace(self.cast[who], name=name, is_given=True)
+        if who >= 0:
+            self.cast[who] = replace(self.cast[who], is_given=True)
         return who
 
     def _nearest(self, nodes: Ints, near: int) -> int:

@@ -119,7 +119,8 @@ def _with_narrators_known(book: Analysis, marks: list[Mark], concerned: set[int]
     cast = list(book.cast)
     for i in concerned | marked:
         tells_much = n_told[i] >= max(1, _A_GOOD_PART * (told_by >= 0).sum())
-        cast[i] = replace(cast[i], is_narrator=bool(i in marked or tells_much))
+        is_nameless = cast[i].is_narrator and not (cast[i].is_named or cast[i].name)
+        cast[i] = replace(cast[i], is_narrator=bool(i in marked or tells_much or is_nameless))
     is_kept = (book.count(book.anchor) > 0) | ~np.isin(np.arange(len(cast)), list(concerned))
     is_kept |= book.of_cast("is_given")[:-1] > 0
     new_id = np.where(is_kept, np.cumsum(is_kept) - 1, -1)

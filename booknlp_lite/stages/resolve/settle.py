@@ -62,7 +62,7 @@ def _with_names(book: Analysis) -> list[Character]:
         own = book.names.of_node[nodes[start:end]]
         uses = Counter(own[own >= 0].tolist())
         aliases = tuple(dict.fromkeys(_spelled(book.names, name) for name, _ in uses.most_common()))
-        if character.is_given:
+        if character.name:
             name = character.name
         elif uses:
             name = _spelled(book.names, _name_shown(book.names, own[own >= 0].tolist(), n_with_word))
