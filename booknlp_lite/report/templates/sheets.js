@@ -1,4 +1,4 @@
-// A draft as a cast file and a corrections file. docs/cast-files.md gives their formats.
+// A draft as a cast file and a corrections file. Their formats are in docs/cast-files.md and corrections.md.
 const LOCATING_TOKENS = 12;
 const LONGEST_MARKED_TOKENS = 200; // A quote is found by any of its words, and a spreadsheet's cell has a limit.
 
