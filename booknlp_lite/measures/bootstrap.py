@@ -11,7 +11,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from booknlp_lite.measures.intervals import effective_size, interval, resample
+from booknlp_lite.measures.intervals import allowance_for_bursts, effective_size, interval, resample
 
 Ratios = Mapping[str, tuple[str, str]]  # A measure's name: its numerator and denominator columns.
 ESTIMATE = ["measure", "value", "low", "high", "n_books"]
@@ -65,7 +65,7 @@ class Bootstrap:
         bounds = np.full((2, *shape), np.nan)
         for group in np.flatnonzero(np.diff(self._starts) > 1).tolist():
             if np.isfinite(size := self._size(group)).any():
-                bounds[:, group] = interval(self._draws(group), size)
+                bounds[:, group] = self._interval(group, size)
         return self._tidy(self.groups, value, bounds, self._n_works)
 
     def differences(self) -> pd.DataFrame:
@@ -89,6 +89,14 @@ class Bootstrap:
     def _size(self, group: int) -> np.ndarray:
         sums = self._sums[self._rows(group)]
         return effective_size(sums[:, self._top], sums[:, self._bottom])
+
+    def _interval(self, group: int, size: np.ndarray) -> np.ndarray:
+        """It never passes the highest of the units' own values, so no share's passes 1."""
+        sums, draws = self._sums[self._rows(group)], self._draws(group)
+        with np.errstate(invalid="ignore", divide="ignore"):  # Something out of nothing sets no bound.
+            highest = np.fmax.reduce(sums[:, self._top] / sums[:, self._bottom])
+        low, high = interval(draws, size)
+        return np.array([low, np.minimum(high + allowance_for_bursts(draws, size), highest)])
 
     def _ratios(self, sums: np.ndarray) -> np.ndarray:
         top, bottom = sums[:, self._top], sums[:, self._bottom]

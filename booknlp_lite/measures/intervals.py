@@ -9,6 +9,7 @@ FEWEST_UNITS = 10
 FEWEST_EFFECTIVE = 5
 # What a quarter of the works lack, such as a rare word, comes in bursts that a small sample seldom has.
 FEWEST_IF_SPARSE, _SPARSE_BELOW = 40, 0.75
+_SLIGHT_SKEW = 0.2  # Below this, the percentiles hold their level as they are.
 _PICKS_AT_ONCE = 250_000  # Small enough to stay in the processor's cache.
 
 
@@ -47,9 +48,30 @@ def interval(draws: np.ndarray, size: np.ndarray) -> np.ndarray:
 
     Plain percentiles cover 89% at ten works, so they are expanded as Student's t is (Hesterberg 2014).
     """
-    tail = np.nan_to_num(ndtr(stdtrit(size - 1, 0.025) * np.sqrt(size / (size - 1))))
+    tail = np.nan_to_num(ndtr(-_critical_value(size)))
     ranked = np.sort(draws.T)  # NaN sorts last. Several times faster than nanquantile.
     last = np.maximum(np.isfinite(ranked).sum(axis=1) - 1, 0)
     bounds = ranked[np.arange(len(ranked)), np.rint(np.array([tail, 1 - tail]) * last).astype(int)]
     # Works that all agree show nothing of how far others might differ.
     return np.where(np.isfinite(size) & ~np.isclose(bounds[0], bounds[1], atol=1e-12), bounds, np.nan)
+
+
+def allowance_for_bursts(draws: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """As for `interval` -> (n_ratios,): how much to raise its upper end.
+
+    A sample that lacks a word's greatest bursts has both too low a value and too little spread. To first
+    order, a bootstrap t interval lies this much higher. Raising the lower end too loses coverage, since a
+    sample's skewness is itself so unsure.
+    """
+    has_value = np.isfinite(draws)
+    n = has_value.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        errors = np.where(has_value, draws - np.nansum(draws, axis=0) / n, 0)
+        squares = errors * errors
+        spread = np.sqrt(squares.sum(axis=0) / n)
+        skewness = (squares * errors).sum(axis=0) / n / spread**3
+    return np.where(skewness > _SLIGHT_SKEW, skewness * spread * _critical_value(size) ** 2 / 2, 0)
+
+
+def _critical_value(size: np.ndarray) -> np.ndarray:
+    return stdtrit(size - 1, 0.975) * np.sqrt(size / (size - 1))

@@ -56,7 +56,8 @@ def write_methods(recipe: Recipe, provenance: Mapping[str, Any], about_books: Se
         f"Works were grouped by {' and '.join(by)}." if settings["by"] else "",
         "A work’s volumes were taken together, and it was dated by its earliest copy.",
         f"Intervals are 95% expanded percentile intervals (Hesterberg 2014) from {settings['n_draws']:,} "
-        f"bootstrap draws of {units} within each group (seed {settings['seed']}). None is given for fewer "
+        f"bootstrap draws of {units} within each group (seed {settings['seed']}). A group’s upper bound was "
+        "raised where its draws were skewed to the right. None is given for fewer "
         f"than {FEWEST_UNITS} {units} ({FEWEST_IF_SPARSE} where over a quarter have none of what is "
         f"counted) or an effective sample size under {FEWEST_EFFECTIVE}. They reflect the choice of "
         f"{units}, not errors of annotation.",

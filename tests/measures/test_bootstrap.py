@@ -37,6 +37,18 @@ def test_intervals_hold_their_level(kind, n_works):
     assert given > 0.7 and 0.93 <= held <= 0.97
 
 
+def test_intervals_hold_their_level_for_a_word_that_comes_in_bursts():
+    given, held = simulated.coverage(simulated.word(0.3), 40)
+    assert given > 0.7 and 0.93 <= held <= 0.98
+
+
+def test_an_interval_reaches_far_towards_a_burst_but_not_past_every_work():
+    row = bootstrap([90] * 19 + [100], [100] * 20).table().iloc[0]
+    assert row.high - row.value > 4 * (row.value - row.low)
+    row = bootstrap([90] * 8 + [150] * 2, [100] * 8 + [150] * 2).table().iloc[0]
+    assert row.high == 1
+
+
 def test_a_difference_agrees_with_scipy():
     rng = np.random.default_rng(1)
     a, b = rng.normal(5, 1, 40), rng.normal(6, 2, 25)
