@@ -3,14 +3,16 @@
 import random
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from booknlp_lite import Pipeline, store
 from booknlp_lite.annotation import export_annotations, read_annotations
+from booknlp_lite.annotation.record import SPEAKERS
 from booknlp_lite.readers import SAMPLE, read_string
 from booknlp_lite.retrain import evaluate, train
-from booknlp_lite.retrain.recipe import Recipe
+from booknlp_lite.retrain.recipe import Recipe, recipe_for
 
 
 def timings(scratch: Path) -> Iterator[tuple[str, float]]:
@@ -33,5 +35,5 @@ def _steps(folder: Path, n_words: int) -> Iterator[tuple[str, Callable[[], objec
         yield f"export {tool}", partial(export_annotations, out, folder / tool, tool, words=n_words)
         yield f"read {tool}", partial(read_annotations, folder / tool)
     yield "evaluate", partial(evaluate, folder / "brat")
-    never_early = Recipe(patience=Recipe().rounds)
+    never_early = replace(recipe_for([SPEAKERS], has_new_types=False), patience=Recipe.rounds)
     yield "train, every round", partial(train, folder / "brat", folder / "model", recipe=never_early)
