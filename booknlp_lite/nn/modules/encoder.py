@@ -53,6 +53,8 @@ class Encoder(nn.Module):
         positions = self.positions(torch.arange(pieces.shape[1], device=pieces.device))
         states = [self.dropout(self.norm(words + positions + self.flags(flags)))]
         padding = (1 - is_real[:, None, None, :, -1, 0]) * FORBIDDEN
+        if torch.is_autocast_enabled(pieces.device.type):  # Or it would widen every attention score.
+            padding = padding.to(torch.get_autocast_dtype(pieces.device.type))
         for layer in self.bert.layer:
             states.append(layer(states[-1], padding))
         return states
