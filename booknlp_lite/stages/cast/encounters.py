@@ -2,20 +2,32 @@
 
 import numpy as np
 
-from booknlp_lite.book.english import NO_KIN, SPOUSE
-from booknlp_lite.book.text import Floats, Ints
+from booknlp_lite.book.english import NO_KIN, SPOUSE, word_set
+from booknlp_lite.book.text import Floats, Ints, starts_run
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.graph import REACH, probability_of
 from booknlp_lite.stages.state.hearers import heard_by
-from booknlp_lite.stages.state.pairs import PairTable, Votes
+from booknlp_lite.stages.state.pairs import PairTable, Votes, pair_keys
 from booknlp_lite.stages.state.ranker import Features
 
 _NEIGHBOURS = 10  # Anchors back from each.
+# Kinds of encounter that are also given as a share of all of that kind.
+_SHARED_OUT = (
+    *("points_at", "answered_by", "perhaps_answered_by", "heard_by", "called_by"),
+    *("introduced_by", "just_introduced_by", "one_paragraph", "next_subject"),
+)
+_DUBBING = word_set(
+    """alias née nee name named nickname nicknamed surnamed christened dubbed styled known otherwise formerly
+    sobriquet soubriquet appellation"""
+)
+_WEDDING = word_set("marry marries married marrying marriage wed wedded wedding bride engaged betrothed")
 
 
 def encounters_in(book: Analysis) -> PairTable:
     nodes = np.flatnonzero(book.is_naming)
-    return PairTable.summed(_side_by_side(book, nodes) | _in_conversation(book, nodes) | _as_kin(book))
+    return PairTable.summed(
+        _side_by_side(book, nodes) | _in_conversation(book, nodes) | _in_turn(book, nodes) | _as_kin(book)
+    )
 
 
 def _side_by_side(book: Analysis, nodes: Ints) -> dict[str, Votes]:
@@ -39,6 +51,15 @@ def _side_by_side(book: Analysis, nodes: Ints) -> dict[str, Votes]:
     is_said_of |= (syntax.head[word[earlier]] == word[later]) & discourse.is_subject[earlier]
     is_argument = syntax.has_relation("nsubj", "nsubj:pass", "obj", "iobj", "obl")[word]
     share_a_verb = (syntax.head[word[later]] == syntax.head[word[earlier]]) & is_argument[later]
+    in_one_sentence = sentence[later] == sentence[earlier]
+    # "Call" is mostly a visit or a shout, unless it has both an object and a name for it.
+    calls = discourse.tokens.among({"call", "calls", "called", "calling"})
+    dubs = discourse.tokens.among(_DUBBING) | calls & (
+        syntax.has_child(syntax.has_relation("xcomp")) | syntax.has_child(discourse.tokens.among({"as"}))
+    )
+    n_dubs = np.append(0, np.cumsum(dubs))
+    is_dubbed = n_dubs[(word[later] + 7).clip(max=len(dubs))] > n_dubs[word[earlier]]
+    of_a_wedding = np.bincount(discourse.segments.sentence_id, discourse.tokens.among(_WEDDING)) > 0
     weights = {
         "near": nearness,
         "linked": nearness * same,
@@ -46,8 +67,9 @@ def _side_by_side(book: Analysis, nodes: Ints) -> dict[str, Votes]:
         "apposed": is_said_of,  # "Mr. Vane, the curate".
         "partners": (share_a_verb & is_argument[earlier])
         | (hangs_on & syntax.has_relation("conj")[word[later]]),
-        "one_sentence": (sentence[later] == sentence[earlier])
-        & (discourse.quote[later] == discourse.quote[earlier]),
+        "one_sentence": in_one_sentence & (discourse.quote[later] == discourse.quote[earlier]),
+        "dubbed": in_one_sentence & is_dubbed & (word[later] - word[earlier] < 12),
+        "wed": in_one_sentence & of_a_wedding[sentence[later]],
         # A narrator mostly keeps to one name for each person, whatever others call them.
         "both_narrated": nearness * ~discourse.is_in_marks[later] * ~discourse.is_in_marks[earlier],
     }
@@ -119,6 +141,40 @@ def _in_conversation(book: Analysis, nodes: Ints) -> dict[str, Votes]:
     }
 
 
+def _in_turn(book: Analysis, nodes: Ints) -> dict[str, Votes]:
+    """Who comes before each use of a name, where a second name for one person would."""
+    discourse, anchor, names = book.discourse, book.anchor, book.names
+    subjects = nodes[discourse.is_subject[nodes] & ~discourse.is_in_marks[nodes]]
+    earlier, later = subjects[:-1], subjects[1:]
+    has_speech = np.isin(discourse.paragraph[later], discourse.paragraph[discourse.quotes])
+    is_beside = discourse.paragraph[later] == discourse.paragraph[earlier]
+    is_beside &= np.diff(discourse.segments.sentence_id[discourse.graph.start_token[subjects]]) > 0
+    # "The Major" is the Major last named, and "Burns" the last Burns.
+    named = nodes[names.of_node[nodes] >= 0]
+    words = [(name.words[:1], name.words[-1:], (name.title,)) for name in names.names]
+    ids: dict[tuple[str, ...], int] = {}
+    word = np.array([[ids.setdefault(w, len(ids)) for w in own] for own in words], int).reshape(-1, 3)
+    size = np.array([len(name.words) + bool(name.title) for name in names.names], int)[names.of_node[named]]
+    has_words = np.array([bool(name.words) for name in names.names], bool)[names.of_node[named]]
+    own = word[names.of_node[named]]
+    short, fuller = np.flatnonzero(size <= 1 + has_words), np.flatnonzero(size >= 2)
+    keys = np.unique(pair_keys(own[fuller], named[fuller, None]))
+    wanted = pair_keys(np.where(has_words, own[:, 1], own[:, 2])[short], named[short])
+    found = np.append(keys, -1)[np.searchsorted(keys, wanted) - 1]
+    introducer = np.where(found >> 32 == wanted >> 32, found & 0xFFFFFFFF, -1)
+    is_first = starts_run(introducer)
+    return {
+        "one_paragraph": (anchor[later], anchor[earlier], is_beside & has_speech),
+        "next_subject": (anchor[later], anchor[earlier], is_beside & ~has_speech),
+        "introduced_by": (anchor[named[short]], np.append(anchor, -1)[introducer], np.ones(1)),
+        "just_introduced_by": (
+            anchor[named[short]],
+            np.append(anchor, -1)[introducer],
+            is_first & (named[short] - introducer < 40),
+        ),
+    }
+
+
 def _as_kin(book: Analysis) -> dict[str, Votes]:
     discourse, who = book.discourse, book.who
     relatives = np.flatnonzero((discourse.relation != NO_KIN) & (discourse.possessor >= 0))
@@ -143,6 +199,7 @@ def encounter_features(table: PairTable, one: Ints, other: Ints, count: Floats) 
     )
     features = {
         **{f"log.{name}": np.log1p(total) for name, total in both.items()},
+        "log.surely_apart": np.log1p(surely_apart),
         "same": same,
         "same.odds": np.log(same / (1 - same)),
         "surely_linked.share": (both["surely_linked"] / (fewer + 1)).clip(max=2),
@@ -155,9 +212,9 @@ def encounter_features(table: PairTable, one: Ints, other: Ints, count: Floats) 
         "resume.against_alternate": both["resume"] / (both["resume"] + 2 * both["alternate"] + 1),
     }
     for side, who, totals in (("one", one, there), ("other", other, back)):
-        for name in ("points_at", "answered_by", "perhaps_answered_by", "heard_by", "called_by"):
+        for name in _SHARED_OUT:
             with_anyone = np.bincount(table.one, table[name], len(count))
             features[f"{side}.{name}.share"] = totals[name] / (with_anyone[who] + 1)
-        for name in ("points_at", "heard_by", "narrated_by"):
+        for name in ("points_at", "heard_by", "narrated_by", "introduced_by"):
             features[f"{side}.{name}.rate"] = (totals[name] / (count[who] + 2)).clip(max=1)
     return features

@@ -6,16 +6,17 @@ from booknlp_lite.book.english import CHILD, PARENT, SIBLING, SPOUSE
 from booknlp_lite.book.text import Bools, Floats, Ints, places_in_runs, starts_run
 from booknlp_lite.nn.decode import sigmoid
 from booknlp_lite.stages.cast.encounters import encounter_features, encounters_in
+from booknlp_lite.stages.cast.presence import Presence
 from booknlp_lite.stages.cast.wording import Bags, Wording, shared
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.names import EVERY_STORY
-from booknlp_lite.stages.state.pairs import PairTable
+from booknlp_lite.stages.state.pairs import PairTable, Votes
 from booknlp_lite.stages.state.ranker import Features, Questions
 
-N_CANDIDATES = 8
+N_CANDIDATES = 10
 _MOST_NARRATORS = 6  # Or their other names, compared with each other.
-_N_ERAS, _SCENES_EACH, _LEAST_SCENE_TOKENS = 16, 12, 400
+_N_LEADS = 30  # A character's company is how often they are near each of these.
 
 
 class Groups:
@@ -23,7 +24,7 @@ class Groups:
 
     def __init__(self, book: Analysis) -> None:
         self._wording, self._encounters = Wording(book), encounters_in(book)
-        self._habits, self._scenes = _habits(book), _scenes(book)
+        self._habits, self._presence = _habits(book), Presence.of(book)
         self._titles, self._is_given = book.titles, book.of_cast("is_given")[:-1]
         is_she = book.of_cast("is_she")[:-1].clip(0.01, 0.99)
         self._leaning = np.log(is_she / (1 - is_she))
@@ -43,12 +44,14 @@ class Groups:
         weight = np.sqrt(self.count) + 1e-3
         is_she = sigmoid(np.bincount(group, self._leaning * weight) / np.bincount(group, weight))
         bags, met = self._wording.bags(group, n), self._encounters.renumbered(group)
-        candidates = self._candidates(group, bags, met, is_she)
+        presence = self._presence.renumbered(group)
+        candidates = self._candidates(group, bags, met, presence.companions(is_she), is_she)
         is_changed = np.append(np.ones(n, bool) if changed is None else np.isin(np.arange(n), changed), False)
         rows = np.flatnonzero((candidates[:, 0] >= 0) & (is_changed[:-1] | is_changed[candidates].any(1)))
         one, other = rows[:, None], candidates[rows].clip(min=0)
         own = {name: summed(total, group) for name, total in self._habits.items()}
         own = _habit_features(own) | self._wording.style_features(summed(self._wording.styles, group), count)
+        own |= presence.own_features()
         narrates, seems = own["narrates"] > 0, own["seems_to_narrate"]
         features = {
             **{f"one.{name}": values[rows] for name, values in own.items()},
@@ -58,20 +61,25 @@ class Groups:
             "other_sex": is_she[one] * (1 - is_she[other]) + is_she[other] * (1 - is_she[one]),
             **self._wording.features(bags, one, other, count, is_she),
             **encounter_features(met, one, other, count),
-            **_scene_features(summed(self._scenes, group), one, other),
+            **presence.features(one, other),
+            **_company_features(met, count, one, other),
             **_family_features(met, bags.surname, is_she, one, other),
         }
         # Mary Vane is not Maria Finch, however well the links agree. Only a narrator's disguise shows.
-        are_two = (features["both_parts_differ"] > 0.8) & (np.minimum(count[one], count[other]) >= 5)
-        are_two &= ~(narrates[one] | narrates[other])
+        are_two = (features["both_parts_differ"] > 0.8) & (features["both_in_full"] > 0.7)
+        are_two &= ~(narrates[one] | narrates[other]) & (features["given.variant"] < 0.5)
+        # Two people who are so often together would meet.
+        for meeting, chance in (("surely_apart", "both_on_stage"), ("alternate", "both_speak")):
+            features[f"{meeting}.for_their_chances"] = features[f"log.{meeting}"] - features[chance]
         return Questions(rows, np.where(are_two, -1, candidates[rows]), features)
 
-    def _candidates(self, group: Ints, bags: Bags, met: PairTable, is_she: Floats) -> Ints:
+    def _candidates(self, group: Ints, bags: Bags, met: PairTable, companions: Votes, is_she: Floats) -> Ints:
         """Two rows of a cast file never join, nor two stories' Marys, Senior and Junior, or Mr. and Mrs."""
         count, n = summed(self.count, group), int(group.max()) + 1
         namesakes, generation = PairTable.summed(self._wording.namesakes(bags, count)), bags.generation.best
         likeness = namesakes.totals @ np.array([3, 2, 1]) + 0.1 * np.log1p(count[namesakes.other])
         hints = met["points_at"] + met["answered_by"] + met["heard_by"] + met["apposed"] + met["linked"]
+        hints += met["dubbed"] + met["one_paragraph"] / 2
         hints = (
             3
             * hints
@@ -85,6 +93,11 @@ class Groups:
             {
                 "names": (namesakes.one, namesakes.other, likeness),
                 "links": (one, other, np.tile(hints, 2)),
+                "company": (
+                    np.append(*np.broadcast_arrays(*companions[:2])),
+                    np.append(*np.broadcast_arrays(*companions[1::-1])),
+                    np.append(2 * companions[2], companions[2] / 2),
+                ),
                 "narrate": (narrators[:, None], narrators, np.full(1, 2.0)),
             }
         )
@@ -157,42 +170,13 @@ def _habit_features(totals: dict[str, Floats]) -> Features:
     }
 
 
-def _scenes(book: Analysis) -> Floats:
-    """(n_characters, n_scenes) uses in each stretch of the book."""
-    nodes, n_scenes = np.flatnonzero(book.is_naming), _N_ERAS * _SCENES_EACH
-    n_tokens = max(len(book.discourse.tokens), _LEAST_SCENE_TOKENS * n_scenes)
-    scene = book.discourse.graph.start_token[nodes].astype(np.int64) * n_scenes // n_tokens
-    uses = np.bincount(book.anchor[nodes] * n_scenes + scene, minlength=len(book.cast) * n_scenes)
-    return uses.reshape(-1, n_scenes).astype(np.float32)
-
-
-def _scene_features(scenes: Floats, one: Ints, other: Ints) -> Features:
-    """One person's names come in the same scenes, or else one gives way to another at a marriage."""
-    shares = scenes / (scenes.sum(1, keepdims=True) + 1e-3)
-    eras = shares.reshape(len(shares), _N_ERAS, _SCENES_EACH).sum(2)
-
-    def overlap(own: Floats, theirs: Floats) -> Floats:
-        return (theirs[other] @ own[one[:, 0], :, None])[..., 0]
-
-    is_there, roots = scenes.clip(max=1), np.sqrt(shares)
-    later = overlap(eras, np.cumsum(eras, 1) - eras / 2)
-    return {
-        "scenes.overlap": overlap(roots, roots),
-        "scenes.one_with_other": overlap(shares, is_there),
-        "scenes.other_with_one": overlap(is_there, shares),
-        "eras.overlap": overlap(np.sqrt(eras), np.sqrt(eras)),
-        "eras.one_is_later": later,
-        "eras.succession": abs(2 * later - 1),
-    }
-
-
 def _family_features(met: PairTable, surname: Beliefs, is_she: Floats, one: Ints, other: Ints) -> Features:
     """Ann may be "Mrs. Vane" if her husband is a Vane, or the man whom she is most often with."""
     own, partner = np.append(met.one, met.other), np.append(met.other, met.one)
     is_couple = abs(is_she[own] - is_she[partner]) > 0.5
     features = {}
-    for tie in ("spouse", "blood", "near", "called_by"):
-        weight = np.tile(met[tie], 2) * (is_couple if tie == "near" else 1)
+    for tie in ("spouse", "blood", "near", "wed", "called_by"):
+        weight = np.tile(met[tie], 2) * (is_couple if tie in ("near", "wed") else 1)
         people = Beliefs.summed(len(is_she), own, partner, weight)
         features[f"same_{tie}"] = np.minimum(
             shared(people, one, people, other), shared(people, other, people, one)
@@ -201,4 +185,24 @@ def _family_features(met: PairTable, surname: Beliefs, is_she: Floats, one: Ints
             names = Beliefs.summed(len(is_she), own, surname.character[partner, 0], weight)
             features[f"one.{tie}_has_surname"] = shared(names, one, surname, other)
             features[f"other.{tie}_has_surname"] = shared(names, other, surname, one)
+    return features
+
+
+def _company_features(met: PairTable, count: Floats, one: Ints, other: Ints) -> Features:
+    """Under any name, a person is among the same people, and is named by the same."""
+    leads = np.argsort(-count, kind="stable")[:_N_LEADS]
+    column = np.full(len(count), len(leads))
+    column[leads] = np.arange(len(leads))
+    is_third = (leads != one[..., None]) & (leads != other[..., None])
+    features = {}
+    for name, (there, back) in {
+        "company": (met["near"], met["near"]),
+        "talks_with": (met["alternate"] + met["called_by"],) * 2,
+        "names": (0 * met["near"], met["named_by"] + met["called_by"]),
+    }.items():
+        ties = np.zeros((len(count), len(leads) + 1), np.float32)
+        ties[met.one, column[met.other]] = there
+        ties[met.other, column[met.one]] += back
+        own, theirs = (ties[side, :-1] * is_third for side in (one, other))
+        features[f"same_{name}"] = np.sqrt(own * theirs).sum(-1) / np.sqrt((own.sum(-1) + 1) * (theirs.sum(-1) + 1))
     return features

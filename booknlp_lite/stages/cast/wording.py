@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from booknlp_lite.book.english import RANKS, word_set
-from booknlp_lite.book.text import Floats, Ints, places_in_runs
+from booknlp_lite.book.text import Bools, Floats, Ints, places_in_runs
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import WIDTH, Beliefs
 from booknlp_lite.stages.state.names import EPITHETS, Name, fuller_forms, is_given_name, title_of
@@ -41,6 +41,7 @@ class Bags(NamedTuple):
     surname: Beliefs
     word: Beliefs  # In either role.
     alone: Beliefs  # As a whole name, but for a title.
+    in_full: Beliefs  # The surname of a name that has a given name too.
     title: Beliefs  # "The doctor" has one too.
     title_in_full: Beliefs  # The "Mr." of "Mr. Tom Vane", who is so called because Mr. Vane is someone else.
     husband: Beliefs  # The "Tom" of "Mrs. Tom Vane".
@@ -125,9 +126,12 @@ class Wording:
         )
         features["given.variant"] = is_variant
         features["both_parts_differ"] = features["given.differs"] * features["surname.differs"]
+        n_in_full = bags.in_full.weight[:-1].sum(1)
+        features["both_in_full"] = 1 - 1 / (1 + np.minimum(n_in_full[one], n_in_full[other]))
         features["given.unrelated"] = features["given.differs"] * (1 - is_variant)
         for side, own, rival in (("one", one, other), ("other", other, one)):
             features |= {
+                f"{side}.words_within": shared(bags.word, own, bags.word, rival) * _is_within(bags, own, rival),
                 f"{side}.has_given": _has(bags.given, count)[own],
                 f"{side}.has_surname": _has(bags.surname, count)[own],
                 f"{side}.alone_is_given": shared(bags.alone, own, bags.given, rival),
@@ -182,6 +186,12 @@ def _has(bag: Beliefs, count: Floats) -> Floats:
     """From 0 to 1. One "Ann Vane" among a hundred Anns gives her a surname, but less surely than ten do."""
     total = bag.weight[:-1].sum(1)
     return (total / np.minimum(count, 1 + total / 2).clip(min=1)).clip(max=1)
+
+
+def _is_within(bags: Bags, own: Ints, rival: Ints) -> Bools:
+    """Whether every word of one's names is in the other's."""
+    words, theirs = bags.word.character[own], bags.word.character[rival]
+    return ((words[..., None] == theirs[..., None, :]).any(-1) | (words < 0)).all(-1)
 
 
 def _is_given(bags: Bags, rows: Ints) -> Floats:
@@ -242,9 +252,11 @@ def _parts(name: Name, is_surname: dict[str, float], hers: set[str]) -> Iterator
     yield from (("word", word, 1) for word in words)
     if len(words) == 1:
         chance = is_surname.get(words[0], 1)
-        yield from (("alone", words[0], 1), ("surname", words[0], chance), ("given", words[0], 1 - chance))
+        yield "alone", words[0], 1
+        # A word of which the book says neither, such as "Texan", is no given name and no surname.
+        yield "surname" if chance > 0.5 else "given", words[0], max(0, abs(2 * chance - 1) - 0.2) / 0.8
     elif words:
-        yield from (("given", words[0], 1), ("surname", words[-1], 1))
+        yield from (("given", words[0], 1), ("surname", words[-1], 1), ("in_full", words[-1], 1))
         yield from (("given", word, 0.3) for word in words[1:-1])
     if name.title and words and (len(words) > 1 or is_surname.get(words[0], 1) < 0.5):
         yield "title_in_full", name.title, 1
