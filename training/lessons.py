@@ -238,6 +238,33 @@ def allusion_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Le
         yield lessons_of(questions, is_alluded[:, None], weight[:, None])
 
 
+def doubt_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Lessons]:
+    """A character is faulty as `score_casts` has it, and lesser if another of ours is more of their person."""
+    book, labels, who = labelled.book, labelled.labels, labelled.book.who.best
+    for questions in stage.questions(book):
+        names, marks = np.zeros((2, len(book.cast) + 1, labelled.votes.shape[1]))
+        is_known, is_pronoun = labels.entity >= 0, book.discourse.is_pronoun()
+        for meetings, is_met in (
+            (names, book.is_naming & (is_pronoun | (book.names.of_node >= 0))),
+            (marks, labels.weight > 0),
+        ):
+            np.add.at(meetings, (who[is_met & is_known], labels.entity[is_met & is_known]), 1)
+        in_all, names, marks = names.sum(0), names[:-1], marks[:-1]
+        both = names + 0.01 * marks
+        main, is_paired = both.argmax(1), np.zeros(len(book.cast), bool)
+        rows, columns = linear_sum_assignment(both, maximize=True)
+        is_paired[rows] = columns == main[rows]
+        has_gender = [
+            labels.genders.get(e, "unknown") in ("unknown", c.gender)
+            for e, c in zip(main.tolist(), book.cast, strict=True)
+        ]
+        is_whole = names.max(1) >= 0.9 * np.maximum(in_all[main], names.sum(1))
+        is_listed = main < labels.n_listed
+        is_right = np.column_stack([~(is_paired & is_whole & has_gender), ~is_paired & is_listed])
+        weight = np.column_stack([np.log1p(names.sum(1)) * is_listed, np.sqrt(marks.sum(1)) * is_listed])
+        yield lessons_of(questions, is_right, weight)
+
+
 def node_lessons(stage: RankingStage, labelled: LabelledBook) -> Iterator[Lessons]:
     """Of speakers, addressees or mentions."""
     labels, is_many = labelled.labels, isinstance(stage, RankAddressees)

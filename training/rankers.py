@@ -8,6 +8,7 @@ import numpy as np
 
 from booknlp_lite.pipeline.plan import BOOK_STAGES
 from booknlp_lite.stages.cast.allusions import FindAllusions
+from booknlp_lite.stages.cast.doubts import DoubtCast
 from booknlp_lite.stages.cast.first_person import FindFirstPerson
 from booknlp_lite.stages.cast.gender import FindGenders
 from booknlp_lite.stages.cast.grouping import GroupCast
@@ -27,12 +28,13 @@ from training.pupils import Pupil
 FITS: dict[type[LearnedStage], Fit] = {
     FindPeople: Fit(width=32, epochs=6, decay=0.2, blur=0.3, n_members=2),
     FindGenders: Fit(width=24, epochs=20, decay=0.2, blur=0.2, n_members=2),
-    GroupCast: Fit(width=64, epochs=8, decay=1.0, blur=0.3, n_members=6),
+    GroupCast: Fit(width=64, epochs=4, decay=1.0, blur=0.45, n_members=6),
     FindFirstPerson: Fit(width=16, epochs=8, decay=0.5, blur=0.3, n_members=2),
     NameNarrators: Fit(width=24, epochs=25, decay=0.5, blur=0.5, n_members=4),
     RankSpeakers: Fit(width=64, epochs=6, decay=0.5, blur=0.2),
     RankAddressees: Fit(width=64, epochs=6, decay=0.5, blur=0.2),
     RankMentions: Fit(width=64, epochs=6, decay=0.5, blur=0.15),
+    DoubtCast: Fit(width=24, epochs=12, decay=0.5, blur=0.3, n_members=3),
     FindAllusions: Fit(width=16, epochs=25, decay=0.5, blur=0.4, n_members=3),
     RankKin: Fit(width=24, epochs=12, decay=1.0, blur=0.55, n_members=3),
     FindFamilies: Fit(width=24, epochs=12, decay=1.0, blur=0.55, n_members=5),
@@ -90,6 +92,7 @@ def _fitted(kind: type[LearnedStage], pupils: Sequence[Pupil]) -> Ranker:
         FindGenders: lessons.gender_lessons,
         FindFirstPerson: lessons.first_person_lessons,
         NameNarrators: lessons.narrator_lessons,
+        DoubtCast: lessons.doubt_lessons,
         FindAllusions: lessons.allusion_lessons,
     }[kind]
     return fit_ranker(of_casts(lambda p: lessons_in(stage, p.labelled)), fit)

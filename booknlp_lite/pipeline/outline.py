@@ -14,9 +14,6 @@ _MOST_WORDS_TO_AN_I = 400  # First-person narration has one in 20 to 50.
 _THIRD, _FIRST = 0.08, 0.85  # Shares of a book that are told in the first person; between them it is mixed.
 _WORDS_TO_A_LETTER = 4000
 _N_MAIN = 10
-_DOUBT_BORNE_OUT = (
-    0.4  # A close call is counted again in each round. On the dev novels, this share proved wrong.
-)
 
 
 class Outline:
@@ -75,8 +72,6 @@ class Outline:
         """The chance that at least two of the main characters are wrong, if each errs on their own."""
         none, one = 1.0, 0.0
         for character in [c for c in self._book.cast if not c.is_alluded][:_N_MAIN]:
-            is_right = (1 - _DOUBT_BORNE_OUT * character.doubt) * max(
-                character.is_she, 1 - character.is_she, character.is_given
-            )
+            is_right = 1 - character.doubt
             none, one = none * is_right, one * is_right + none * (1 - is_right)
         return max(0.0, 1 - none - one)

@@ -6,6 +6,7 @@ from booknlp_lite.errors import BadInput
 from booknlp_lite.nn.predictor import Predictor
 from booknlp_lite.stages.cast.allusions import FindAllusions
 from booknlp_lite.stages.cast.descriptions import FindDescribed
+from booknlp_lite.stages.cast.doubts import DoubtCast
 from booknlp_lite.stages.cast.first_person import FindFirstPerson
 from booknlp_lite.stages.cast.gender import FindGenders
 from booknlp_lite.stages.cast.grouping import GroupCast
@@ -59,6 +60,7 @@ BOOK_STAGES: dict[str, type[BookStage]] = {
     "mentions-2": RankMentions,
     "corrections": CorrectAnswers,
     "allusions": FindAllusions,
+    "doubts": DoubtCast,
     "settle": SettleCast,
     "audit": AuditCast,
     "occupations": FindOccupations,

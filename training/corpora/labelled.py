@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +22,7 @@ from training.corpora.gold import Split
 from training.corpora.pdnc import own_pronouns
 
 Label = dict[str, Any]  # One line of a file, as annotations/sources.md describes it.
+OWN_PASSAGES = Path(__file__).parents[2] / "annotations/passages.jsonl"
 _LETTERS = re.compile(r"[A-Za-z]+")
 
 
@@ -35,6 +37,11 @@ def casts(data: Path, split: Split) -> list[Label]:
 
 def passages(data: Path, split: Split, book_id: str) -> list[Label]:
     return [p for p in _lines(data / f"labelled/passages-{split}.jsonl") if p["book_id"] == book_id]
+
+
+def own_passages(book_id: str) -> list[Label]:
+    """Of a training novel. They were chosen for being hard, and are stored without their text."""
+    return [passage for passage in _lines(OWN_PASSAGES) if passage["book_id"] == book_id]
 
 
 def path_of(data: Path, cast: Label) -> Path:
@@ -92,6 +99,17 @@ class _Letters:
             return 0 if words == "START" else len(self.text)
         return max(after, self.text.find(letters_of(words), after))
 
+    def with_text(self, passage: Label) -> Label:
+        """One of our own passages in the form of the others, with the book's letters for its text."""
+        if "text" in passage:
+            return passage
+        starts = (found.start() for found in re.finditer(passage["from"], self.text))
+        texts = (self.text[start : start + passage["n_letters"]] for start in starts)
+        if not (text := next((t for t in texts if zlib.crc32(t.encode()) == passage["crc32"]), None)):
+            raise ValueError(f"{passage['book_id']} lacks the labelled passage from {passage['from']!r}.")
+        fields = ("kind", "start", "end", "who", "to")
+        return {"text": text, "marks": [dict(zip(fields, mark, strict=False)) for mark in passage["marks"]]}
+
     def tokens_of(self, passage: str) -> Ints:
         """The token of each of a passage's letters; UNKNOWN in a paragraph that the book lacks."""
         paragraphs = [letters_of(paragraph) for paragraph in passage.split("\n")]
@@ -121,7 +139,7 @@ def novel(cast: Label, marked: list[Label], segments: Segments) -> Novel:
     narrator = _narrators(cast, letters, entities, len(tokens))
     is_speech, speakers, addressees = np.full((3, len(quotes)), UNKNOWN)
     ranges, is_outermost = [], covering(segments.told, quotes[:, 0]) < 0
-    for number, passage in enumerate(marked):
+    for number, passage in enumerate(map(letters.with_text, marked)):
 
         def entity_of(who: str, number: int = number) -> int:
             if who[0] == "~":

@@ -35,8 +35,10 @@ def description_of(discourse: Discourse, node: int) -> str:
     """A mention's words up to its head, in lower case."""
     start, head = discourse.graph.start_token[node], discourse.head_token[node]
     words = discourse.words(node)[: head - start + 1]
+    # Where the parse puts the head too late, as in "the woman in a low voice".
+    ends = (i for i, word in enumerate(words) if i > 1 and word.isalpha() and word in AFTER_A_HEAD)
     return (
-        " ".join(word for word in words if word not in AFTER_A_HEAD)
+        " ".join(word for word in words[: next(ends, None)] if word not in AFTER_A_HEAD)
         .lower()
         .replace(" ’s", "'s")
         .replace(" 's", "'s")

@@ -204,5 +204,7 @@ def _company_features(met: PairTable, count: Floats, one: Ints, other: Ints) -> 
         ties[met.one, column[met.other]] = there
         ties[met.other, column[met.one]] += back
         own, theirs = (ties[side, :-1] * is_third for side in (one, other))
-        features[f"same_{name}"] = np.sqrt(own * theirs).sum(-1) / np.sqrt((own.sum(-1) + 1) * (theirs.sum(-1) + 1))
+        features[f"same_{name}"] = np.sqrt(own * theirs).sum(-1) / np.sqrt(
+            (own.sum(-1) + 1) * (theirs.sum(-1) + 1)
+        )
     return features

@@ -163,6 +163,10 @@ class NameNarrators(LearnedStage):
             if character >= 0:
                 cast[character] = replace(cast[character], seems_to_narrate=float(chance))
         cast += [nameless] * len(stories)
+        doubts = np.bincount(told_by, 1 - chances[at, column], len(cast)) / np.bincount(
+            told_by, None, len(cast)
+        ).clip(min=1)
+        cast = [replace(c, doubt=max(c.doubt, doubt)) for c, doubt in zip(cast, doubts.tolist(), strict=True)]
         for character in np.flatnonzero(np.bincount(told_by) >= _LEAST_SHARE * len(told_by)).tolist():
             cast[character] = replace(cast[character], is_narrator=True)
         anchor = book.anchor.copy()

@@ -131,7 +131,8 @@ class Wording:
         features["given.unrelated"] = features["given.differs"] * (1 - is_variant)
         for side, own, rival in (("one", one, other), ("other", other, one)):
             features |= {
-                f"{side}.words_within": shared(bags.word, own, bags.word, rival) * _is_within(bags, own, rival),
+                f"{side}.words_within": shared(bags.word, own, bags.word, rival)
+                * _is_within(bags, own, rival),
                 f"{side}.has_given": _has(bags.given, count)[own],
                 f"{side}.has_surname": _has(bags.surname, count)[own],
                 f"{side}.alone_is_given": shared(bags.alone, own, bags.given, rival),
