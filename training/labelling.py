@@ -167,10 +167,7 @@ def main() -> None:
             document, book = load_reading(path)
             for stage in book_stages(shipped_rankers()):
                 book = stage.run(book)
-            marked = [
-                *labelled.passages(data, "train", cast["book_id"]),
-                *labelled.own_passages(cast["book_id"]),
-            ]
+            marked = labelled.with_own_passages(data, cast["book_id"])
             novel = labelled.novel(cast, marked, book.discourse.segments)
             write_sheet(sheets / f"{cast['book_id']}.txt", document.text, book, novel)
 

@@ -239,7 +239,7 @@ def allusion_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Le
 
 
 def doubt_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Lessons]:
-    """A character is faulty as `score_casts` has it, and lesser if another of ours is more of their person."""
+    """A character is faulty as in `main_cast`, and lesser if another of ours is more of their person."""
     book, labels, who = labelled.book, labelled.labels, labelled.book.who.best
     for questions in stage.questions(book):
         names, marks = np.zeros((2, len(book.cast) + 1, labelled.votes.shape[1]))

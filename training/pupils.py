@@ -61,7 +61,7 @@ def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[P
             fast if is_unseen else untuned, cast["book_id"], partial(labelled.document_of, data, cast)
         )
         novel = labelled.novel(
-            cast, labelled.passages(data, "train", cast["book_id"]), book.discourse.segments
+            cast, labelled.with_own_passages(data, cast["book_id"]), book.discourse.segments
         )
         yield Pupil(book, NovelTruth(novel), _UNSEEN_WEIGHT if is_unseen else 1)
     for novel_folder in pdnc.folders(data, "train"):

@@ -100,3 +100,9 @@ def test_sections_say_who_tells_each_chapter(pipeline):
     ]
     assert [s["title"] for s in sections[-2:]] == ["Dr. Finch's Diary.", "CHAPTER II"]
     assert tables["characters"].schema.metadata[b"point_of_view"] == b"mixed"
+
+
+def test_a_pet_name_joins_the_one_who_answers_to_it():
+    book = story("pet_name")
+    assert set(bearers(book, "Essie|Esther(?! Craven)")) == {book.character("Esther").name}
+    assert book.character("Jack") is not book.character("Esther")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from booknlp_lite.stages.cast.grouping import Gathering
+from booknlp_lite.stages.cast.groups import N_CANDIDATES
 from booknlp_lite.stages.cast.stories import find_stories, within_stories
 from booknlp_lite.stages.state.names import Name, Names
 from booknlp_lite.stages.state.ranker import Questions
@@ -14,7 +15,7 @@ def gathered(count, odds_of):
 
     def questions(group, changed):
         n = group.max() + 1
-        others = [[j for j in range(n) if j != i] + [-1] * (9 - n) for i in range(n)]
+        others = [[j for j in range(n) if j != i] + [-1] * (N_CANDIDATES + 1 - n) for i in range(n)]
         return Questions(np.arange(n), np.array(others), {})
 
     def judge(asked):

@@ -163,9 +163,8 @@ class NameNarrators(LearnedStage):
             if character >= 0:
                 cast[character] = replace(cast[character], seems_to_narrate=float(chance))
         cast += [nameless] * len(stories)
-        doubts = np.bincount(told_by, 1 - chances[at, column], len(cast)) / np.bincount(
-            told_by, None, len(cast)
-        ).clip(min=1)
+        n_told = np.bincount(told_by, minlength=len(cast)).clip(min=1)
+        doubts = np.bincount(told_by, 1 - chances[at, column], len(cast)) / n_told
         cast = [replace(c, doubt=max(c.doubt, doubt)) for c, doubt in zip(cast, doubts.tolist(), strict=True)]
         for character in np.flatnonzero(np.bincount(told_by) >= _LEAST_SHARE * len(told_by)).tolist():
             cast[character] = replace(cast[character], is_narrator=True)
