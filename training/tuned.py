@@ -4,11 +4,10 @@ The linkers of `best` learn from the labelled passages, and then teach the whole
 as much text. The linker of `fast` gains nothing unless its encoder learns with it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from safetensors.numpy import load_file
@@ -32,27 +31,14 @@ from training.steps import Mix, on_each_core, report, save_part, train
 
 TEACHER = Schedule(steps=2400, rate=0, head_rate=5e-4, with_chains=True)
 TEACHER_MIX = {MARKED: 1.0, DIALOGUE: 0.2, "litbank": 0.12}  # Passages in each batch.
-
-
-class Round(NamedTuple):
-    """Of teaching `fast`. Each goes on from the one before."""
-
-    linker_layers: int
-    schedule: Schedule
-    mix: dict[str, float]
-
-
-ROUNDS = {
-    "tuned": Round(
-        3,
-        Schedule(steps=4400, rate=2e-4, head_rate=6e-4, crf_from=0.93, with_chains=True),
-        {MARKED: 0.33, UNMARKED: 0.57, DIALOGUE: 0.1, "litbank": 0.1, "ud-short": 1.2, "semcor-short": 1.5},
-    ),
-    "deepened": Round(
-        5,
-        Schedule(steps=3500, rate=3e-4, head_rate=9e-4, crf_from=0.96, with_chains=True, with_muon=True),
-        {MARKED: 0.6, UNMARKED: 1.2, DIALOGUE: 0.2, "litbank": 0.13, "ud-short": 1.0, "semcor-short": 1.0},
-    ),
+STUDENT = Schedule(steps=4400, rate=2e-4, head_rate=6e-4, crf_from=0.93, with_chains=True)
+STUDENT_MIX = {
+    MARKED: 0.33,
+    UNMARKED: 0.57,
+    DIALOGUE: 0.1,
+    "litbank": 0.1,
+    "ud-short": 1.2,
+    "semcor-short": 1.5,
 }
 _SCORED_ELSEWHERE = ("219_heart_of_darkness",)  # The LinES test set has its parse.
 
@@ -92,23 +78,20 @@ def teach(teacher: Path, source: Path, target: Path) -> None:
 
 def tune_fast(data: Path, work: Path, model: Path, teacher: Path) -> tuple[Network, str]:
     network, tokenizer = opened(model)
-    for seed, (name, (n_layers, schedule, shares)) in enumerate(ROUNDS.items()):
-        network = _deepened(_with_fine_relations(network), n_layers)
-        if not (path := work / f"{name}.safetensors").exists():
-            packs, names = _lessons(data, work, teacher, shares), unfamiliar_names(data)
-            mix: Mix = [(Disguised(packs[corpus], names), n) for corpus, n in shares.items()]
-            # For heads as narrow as these, plain products in bfloat16 take half as long as the fused kernel.
-            network.encoder.bert.config._attn_implementation = "eager" if has_halves() else "sdpa"
-            network.encoder.pieces.requires_grad_(False)  # Most of the weights, and of the optimizer's work.
-            schedule = replace(schedule, in_halves=has_halves())
-            train(path.with_suffix(".checkpoint"), network, tokenizer, mix, schedule, seed)
-            network.save(path)
-            report(work / "pack", network, tokenizer)
-        network.load(path)
-    return network, tokenizer
+    network = _with_fine_relations(network)
+    if not (path := work / "tuned.safetensors").exists():
+        packs, names = _lessons(data, work, teacher), unfamiliar_names(data)
+        mix: Mix = [(Disguised(packs[name], names), n) for name, n in STUDENT_MIX.items()]
+        # For heads as narrow as these, plain products in bfloat16 take half as long as the fused kernel.
+        network.encoder.bert.config._attn_implementation = "eager" if has_halves() else "sdpa"
+        network.encoder.pieces.requires_grad_(False)  # Most of the weights, and of the optimizer's work.
+        train(work / "tuned.checkpoint", network, tokenizer, mix, replace(STUDENT, in_halves=has_halves()))
+        network.save(path)
+        report(work / "pack", network, tokenizer)
+    return network.load(path), tokenizer
 
 
-def _lessons(data: Path, work: Path, teacher: Path, corpora: Iterable[str]) -> dict[str, Sequence[Example]]:
+def _lessons(data: Path, work: Path, teacher: Path) -> dict[str, Sequence[Example]]:
     casts = labelled.casts(data, "train")
     kept_out = {cast["book_id"] for place, cast in enumerate(casts) if is_kept_from_fast(place)}
     sources = {
@@ -122,7 +105,7 @@ def _lessons(data: Path, work: Path, teacher: Path, corpora: Iterable[str]) -> d
     taught = {p: work / "taught" / p.relative_to(work) for paths in sources.values() for p in paths}
     on_each_core([partial(teach, teacher, *pair) for pair in taught.items() if not pair[1].exists()])
     packs: dict[str, Sequence[Example]] = {k: Pack(*map(taught.__getitem__, v)) for k, v in sources.items()}
-    return packs | {name: Pack(work / f"pack/{name}.arrow") for name in {*corpora} - packs.keys()}
+    return packs | {name: Pack(work / f"pack/{name}.arrow") for name in STUDENT_MIX.keys() - packs.keys()}
 
 
 def _with_fine_relations(network: Network) -> Network:
@@ -137,17 +120,3 @@ def _with_fine_relations(network: Network) -> Network:
             weights[name] = torch.cat([by_score, added], 1).flatten(0, 1)
     finer.load_state_dict(weights)
     return finer
-
-
-def _deepened(network: Network, n_layers: int) -> Network:
-    """More layers on top of the linker's, which at first pass on what they get."""
-    if (n_known := network.config.linker_layers) >= n_layers:
-        return network
-    torch.manual_seed(0)
-    deeper = Network(replace(network.config, linker_layers=n_layers))
-    deeper.load_state_dict(network.state_dict(), strict=False)
-    for layer in range(n_known, n_layers):
-        for output in ("mix", "think.3"):
-            for parameter in deeper.linker.get_submodule(f"layers.{layer}.{output}").parameters():
-                parameter.data.zero_()
-    return deeper

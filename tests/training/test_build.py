@@ -85,8 +85,6 @@ def scale_down(patch, hub):
     patch.setattr(best, "TAGGER", replace(best.TAGGER, steps=30, head_rate=3e-2, crf_from=0.95))
     patch.setattr(supervised, "LONG", replace(supervised.LONG, steps=30, head_rate=3e-2, crf_from=0.95))
     patch.setattr(tuned, "TEACHER", replace(tuned.TEACHER, steps=15, head_rate=2e-2))  # To know speech.
-    for name, own in tuned.ROUNDS.items():
-        patch.setitem(tuned.ROUNDS, name, own._replace(schedule=replace(own.schedule, steps=3)))
     patch.setattr(tuned, "has_halves", lambda: False)  # So that every processor trains alike.
     patch.setattr(best, "TAGGER_ROWS", dict.fromkeys(best.TAGGER_ROWS, 2))
     for kind, fit in rankers.FITS.items():

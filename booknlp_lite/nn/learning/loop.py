@@ -23,9 +23,9 @@ class Schedule:
     crf_from: float = 0  # The CRF's loop over tokens is slow, so it may join late in the run.
     tames_outliers: bool = False
     with_chains: bool = False
-    # On a CPU too. With AVX-512's bfloat16 that doubles the speed; without, it crawls.
-    in_halves: bool = False
-    with_muon: bool = False  # For the large matrices: it learns more from each passage than Adam does.
+    in_halves: bool = (
+        False  # On a CPU too. With AVX-512's bfloat16 that doubles the speed; without, it crawls.
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,26 +42,6 @@ def _rate_of(name: str, parameter: torch.Tensor, schedule: Schedule) -> float:
     return schedule.head_rate / (5 if parameter.dim() > 1 and parameter.shape[1] > 2048 else 1)
 
 
-def _optimizers(
-    network: Network, trained: dict[str, torch.nn.Parameter], schedule: Schedule
-) -> list[torch.optim.Optimizer]:
-    large = {
-        f"{name}.weight"
-        for name, module in network.named_modules()
-        if schedule.with_muon and isinstance(module, torch.nn.Linear) and min(module.weight.shape) >= 128
-    }
-    for_adam, for_muon = (
-        [
-            {"params": [p], "rate": _rate_of(name, p, schedule), "weight_decay": 0.02 * (p.dim() > 1)}
-            for name, p in trained.items()
-            if (name in large) == is_large
-        ]
-        for is_large in (False, True)
-    )
-    adam = torch.optim.AdamW(for_adam, betas=(0.9, 0.98), fused=True)
-    return [adam, torch.optim.Muon(for_muon, adjust_lr_fn="match_rms_adamw")] if for_muon else [adam]
-
-
 def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path) -> Iterator[Step]:
     """Train the parameters that require gradients, yielding after each step. Resumes from `checkpoint`."""
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
@@ -70,19 +50,22 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
     if on_gpu:
         torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each batch size.
         torch.set_float32_matmul_precision("high")
-    optimizers = _optimizers(network, trained, schedule)
+    groups = [
+        {"params": [p], "rate": _rate_of(name, p, schedule), "weight_decay": 0.02 * (p.dim() > 1)}
+        for name, p in trained.items()
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     first = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)
         network.load_state_dict(state["weights"], strict=False)
-        for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
-            optimizer.load_state_dict(saved)
+        optimizer.load_state_dict(state["optimizer"])
         first = state["step"]
     saved_at = time.monotonic()
     for number in range(first + 1, schedule.steps + 1):
         progress = number / schedule.steps
         warmth = min(1, number / (_WARM_UP * schedule.steps))
-        for group in (group for optimizer in optimizers for group in optimizer.param_groups):
+        for group in optimizer.param_groups:
             group["lr"] = group["rate"] * warmth * min(1, 0.01 + (1 - progress) * 1.4)
         network.train()
         batch = {name: values.to(device) for name, values in batches[number - 1].items()}
@@ -96,11 +79,10 @@ def fit(network: Network, batches: Batches, schedule: Schedule, checkpoint: Path
             )
         torch.stack([WEIGHTS[name] * loss for name, loss in found.items()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
-        for optimizer in optimizers:
-            optimizer.step()
-            optimizer.zero_grad()
+        optimizer.step()
+        optimizer.zero_grad()
         if time.monotonic() - saved_at > _CHECKPOINT_EVERY_S:
-            state = {"weights": trained, "optimizers": [o.state_dict() for o in optimizers], "step": number}
+            state = {"weights": trained, "optimizer": optimizer.state_dict(), "step": number}
             torch.save(state, partial := checkpoint.with_suffix(".partial"))
             partial.replace(checkpoint)
             saved_at = time.monotonic()
