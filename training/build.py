@@ -62,7 +62,7 @@ def build_rankers(data: Path, work: Path, models: Path, folder: Path, first: str
     kept = {
         name: r for name, r in load_rankers(folder).items() if first and name in names[: names.index(first)]
     }
-    pupils = list(pupils_of(data, work / "readings", models / "fast", work / "untuned/fast"))
+    pupils = list(pupils_of(data, work / "readings", models / "fast"))
     rankers = fit_rankers(pupils, kept)
     rankers |= fit_place_rankers(data, work / "readings", models / "fast", rankers)
     write_rankers(rankers, folder)

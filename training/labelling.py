@@ -163,13 +163,14 @@ def main() -> None:
     data, readings = sources
     sheets.mkdir(parents=True, exist_ok=True)
     for cast in labelled.casts(data, "train"):
-        for path in readings.glob(f"*/{cast['book_id']}.npz"):
+        book_id = cast["book_id"]
+        if (path := readings / f"{book_id}.npz").exists():
             document, book = load_reading(path)
             for stage in book_stages(shipped_rankers()):
                 book = stage.run(book)
-            marked = labelled.with_own_passages(data, cast["book_id"])
+            marked = labelled.passages(data, "train", book_id) + labelled.own_passages(book_id)
             novel = labelled.novel(cast, marked, book.discourse.segments)
-            write_sheet(sheets / f"{cast['book_id']}.txt", document.text, book, novel)
+            write_sheet(sheets / f"{book_id}.txt", document.text, book, novel)
 
 
 if __name__ == "__main__":

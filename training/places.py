@@ -35,7 +35,7 @@ def fit_place_rankers(
     pipeline = cache(Pipeline)
 
     def reading(name: str, document: Document, segments: Segments | None = None) -> Analysis:
-        if not (path := folder / "fast/places" / f"{name}.npz").exists():
+        if not (path := folder / "places" / f"{name}.npz").exists():
             save_reading(path, document, pipeline(fast).read(document, segments=segments))
         return load_reading(path).book
 

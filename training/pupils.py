@@ -18,7 +18,7 @@ from training.readings import load_reading, save_reading
 from training.scoring.names import renamed
 
 _PAGE_TOKENS, _PAGES_EACH = 150, 4
-_UNSEEN_WEIGHT = 3.0
+_NOVEL_WEIGHT = 2.0  # Against PDNC and LitBank, which `fast` has learned.
 _LARGEST_BYTES = 1_200_000  # A longer novel has no more labels, and takes longer.
 
 
@@ -42,30 +42,24 @@ class Pupil:
         return LabelledBook(self.book, self.labels)
 
 
-def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[Pupil]:
-    """`untuned` is `fast` before its last stage. It reads the novels that `fast` has learned since."""
+def pupils_of(data: Path, folder: Path, fast: Path) -> Iterator[Pupil]:
+    """A novel's labelled passages are only those that `fast` has not learned."""
     pipeline = cache(Pipeline)
 
-    def reading(
-        model: Path, book_id: str, document: Callable[[], Document], segments: Segments | None = None
-    ) -> Analysis:
-        if not (path := folder / ("fast" if model == fast else "untuned") / f"{book_id}.npz").exists():
-            save_reading(path, read := document(), pipeline(model).read(read, segments=segments))
+    def reading(book_id: str, document: Callable[[], Document], segments: Segments | None = None) -> Analysis:
+        if not (path := folder / f"{book_id}.npz").exists():
+            save_reading(path, read := document(), pipeline(fast).read(read, segments=segments))
         return load_reading(path).book
 
     for place, cast in enumerate(labelled.casts(data, "train")):
-        is_unseen = is_kept_from_fast(place)
+        book_id, is_unseen = cast["book_id"], is_kept_from_fast(place)
         if not is_unseen and labelled.path_of(data, cast).stat().st_size > _LARGEST_BYTES:
             continue
-        book = reading(
-            fast if is_unseen else untuned, cast["book_id"], partial(labelled.document_of, data, cast)
-        )
-        novel = labelled.novel(
-            cast, labelled.with_own_passages(data, cast["book_id"]), book.discourse.segments
-        )
-        yield Pupil(book, NovelTruth(novel), _UNSEEN_WEIGHT if is_unseen else 1)
+        book = reading(book_id, partial(labelled.document_of, data, cast))
+        passages = labelled.own_passages(book_id) + labelled.passages(data, "train", book_id) * is_unseen
+        yield Pupil(book, NovelTruth(labelled.novel(cast, passages, book.discourse.segments)), _NOVEL_WEIGHT)
     for novel_folder in pdnc.folders(data, "train"):
-        book = reading(untuned, novel_folder.name, partial(pdnc.document_of, novel_folder))
+        book = reading(novel_folder.name, partial(pdnc.document_of, novel_folder))
         yield Pupil(book, PdncTruth(pdnc.novel(novel_folder, book.discourse.segments)))
     women, men = unfamiliar_names(data)
     for whole in litbank.excerpts(data, "train"):
@@ -75,5 +69,5 @@ def pupils_of(data: Path, folder: Path, fast: Path, untuned: Path) -> Iterator[P
         versions = [whole, *islice((page for page in pages if len(page.quotes)), _PAGES_EACH)]
         for i, excerpt in [*enumerate(versions), (-1, replace(whole, document=document, segments=segments))]:
             name = f"litbank/{whole.document.book_id}-{i}"
-            book = reading(fast, name, partial(replace, excerpt.document), excerpt.segments)
+            book = reading(name, partial(replace, excerpt.document), excerpt.segments)
             yield Pupil(book, LitBankTruth(excerpt))

@@ -39,9 +39,9 @@ def passages(data: Path, split: Split, book_id: str) -> list[Label]:
     return [p for p in _lines(data / f"labelled/passages-{split}.jsonl") if p["book_id"] == book_id]
 
 
-def with_own_passages(data: Path, book_id: str) -> list[Label]:
-    """Of a training novel. Ours were chosen for being hard, and are stored without their text."""
-    return passages(data, "train", book_id) + [p for p in _lines(OWN_PASSAGES) if p["book_id"] == book_id]
+def own_passages(book_id: str) -> list[Label]:
+    """More of a training novel, chosen for being hard, and stored without their text."""
+    return [p for p in _lines(OWN_PASSAGES) if p["book_id"] == book_id]
 
 
 def path_of(data: Path, cast: Label) -> Path:
