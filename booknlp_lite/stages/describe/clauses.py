@@ -92,8 +92,8 @@ class Clauses:
         syntax, head = self.syntax, self.syntax.head
         names = ("denied", "modal", "supposed", "bidden", "intended")
         found = {name: np.zeros(len(verbs), bool) for name in names} | {"asked": self._is_asked(verbs)}
-        is_base, is_denied = self._is_base_form, is_negated(self.tokens, syntax)
-        is_denied |= syntax.has_child(self.has("nsubj", "nsubj:pass") & is_denied)
+        is_base = self._is_base_form
+        is_denied = self.is_negated | syntax.has_child(self.has("nsubj", "nsubj:pass") & self.is_negated)
         has_modal, has_to = syntax.has_child(syntax.has_xpos("MD")), syntax.has_child(syntax.has_xpos("TO"))
         is_conditional = self._is_conditional
         is_open, clause = np.ones(len(verbs), bool), verbs
@@ -119,6 +119,10 @@ class Clauses:
             is_open = is_open & goes_on
             clause = head[clause]
         return found
+
+    @cached_property
+    def is_negated(self) -> Bools:
+        return is_negated(self.tokens, self.syntax)
 
     @cached_property
     def _is_conditional(self) -> Bools:

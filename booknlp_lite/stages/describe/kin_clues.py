@@ -109,8 +109,8 @@ class _KinWords:
         book, said, token = self._book, self.statements, self.token
         tokens, syntax, has = book.discourse.tokens, book.discourse.syntax, book.discourse.syntax.has_relation
         after_of = has("nmod") & syntax.has_child(has("case") & tokens.among({"of", "to"}))
-        possessive, determined = said.child(has("nmod:poss")), syntax.has_child(has("det", "nummod"))
-        own = np.where(possessive[token] >= 0, possessive[token], said.child(after_of)[token])
+        possessive, determined = said.clauses.child(has("nmod:poss")), syntax.has_child(has("det", "nummod"))
+        own = np.where(possessive[token] >= 0, possessive[token], said.clauses.child(after_of)[token])
         is_second = has("conj")[token] & (own < 0) & ~determined[token]  # "Her father and mother".
         own = np.where(is_second & np.isin(syntax.head[token], token), possessive[syntax.head[token]], own)
         node = said.person_at(own)
@@ -201,10 +201,12 @@ def _between(book: Analysis, said: Statements, words: frozenset[str]) -> Clues:
     """The two sides of some verbs: "Tom married Ann", "she was married to him"."""
     tokens, syntax, has = book.discourse.tokens, book.discourse.syntax, book.discourse.syntax.has_relation
     verbs = np.flatnonzero(tokens.among(words) & syntax.has_upos("VERB", "ADJ") & ~has("amod"))
-    partner = said.child(has("obj") | (has("obl") & syntax.has_child(has("case") & tokens.among({"to"}))))
-    second = said.child(has("conj") & (said.node_at[:-1] >= 0))  # "Tom and Ann were married".
-    one, other = said.subject[verbs], partner[verbs]
-    other = np.where(other >= 0, other, second[one])
+    partner = said.clauses.child(
+        has("obj") | (has("obl") & syntax.has_child(has("case") & tokens.among({"to"})))
+    )
+    second = said.clauses.child(has("conj") & (said.node_at[:-1] >= 0))  # "Tom and Ann were married".
+    one, other = said.clauses.subject[verbs], partner[verbs]
+    other = np.where((other >= 0) | (one < 0), other, second[one])
     is_relative = has("acl:relcl", "acl")[verbs]
     is_who = np.append(tokens.among({"who", "whom"}), True)
     one, other = (np.where(is_relative & is_who[t], syntax.head[verbs], t) for t in (one, other))

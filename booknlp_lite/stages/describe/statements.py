@@ -6,16 +6,11 @@ import numpy as np
 
 from booknlp_lite.book.english import word_set
 from booknlp_lite.book.text import Bools, Floats, Ints
-from booknlp_lite.stages.describe.roles import is_negated, with_conjuncts
+from booknlp_lite.stages.describe.clauses import Clauses
+from booknlp_lite.stages.describe.roles import with_conjuncts
 from booknlp_lite.stages.state.analysis import Analysis
 
 _BECOMING = word_set("become becomes became becoming remain remains remained made make appointed elected")
-_CONDITIONS = word_set("if unless whether lest till until")
-_SUPPOSING = word_set(
-    """wish wishes wished wishing hope hopes hoped hoping suppose supposes supposed supposing fancy fancied
-    imagine imagined pretend pretends pretended pretending dream dreamed dreamt think thinks thought thinking
-    believe believes believed suspect suspected doubt doubted deny denies denied wonder wondered"""
-)
 _HEDGES = word_set(
     """future intended prospective supposed pretended would-be sham possible imaginary reputed affianced
     promised betrothed destined perhaps maybe possibly probably almost nearly like"""
@@ -23,7 +18,6 @@ _HEDGES = word_set(
 _NEIGHBOURS, _NEAR_TOKENS = 4, 120  # Names on each side of a noun.
 _LONGEST_NAME = 4  # Tokens.
 _WORKING = word_set("work works worked working serve served employed engaged")
-_LONGEST_CHAIN = 3  # Of clauses: "I wish that he would come and be my father".
 
 
 class Statements:
@@ -31,7 +25,8 @@ class Statements:
 
     def __init__(self, book: Analysis) -> None:
         self._book, self._tokens, self._syntax = book, book.discourse.tokens, book.discourse.syntax
-        self._has = self._syntax.has_relation
+        self.clauses = Clauses(book.discourse)
+        self._has = self.clauses.has
         discourse = book.discourse
         people = np.flatnonzero(discourse.is_person)
         # These have one more entry, for the index -1. Of nested mentions with one head, the innermost stays.
@@ -44,12 +39,6 @@ class Statements:
         start, end = discourse.spans[names].T
         for step in range(_LONGEST_NAME):
             self.name_at[np.maximum(end - 1 - step, start)] = names
-
-    def child(self, is_wanted: Bools) -> Ints:
-        """Each token's last child of some kind, or -1."""
-        found, wanted = np.full(len(is_wanted) + 1, -1), np.flatnonzero(is_wanted)
-        found[self._syntax.head[wanted]] = wanted
-        return found
 
     def person_at(self, tokens: Ints) -> Ints:
         """The name that each token is in, else the person's mention that it heads, else -1."""
@@ -69,20 +58,22 @@ class Statements:
         head, is_apposed = self._syntax.head, self._has("appos")
         is_before_name = (self.name_at[nouns + 1] >= 0) & ~self._tokens.starts_paragraph[nouns]
         other = np.select(
-            [is_before_name, is_apposed[nouns]], [nouns + 1, head[nouns]], self.child(is_apposed)[nouns]
+            [is_before_name, is_apposed[nouns]],
+            [nouns + 1, head[nouns]],
+            self.clauses.child(is_apposed)[nouns],
         )
         return self.people_at(other)
 
     def predicated(self, nouns: Ints) -> tuple[Ints, Ints]:
         """As in "Tom was a smith", "she became his wife" and "the smith was Tom"."""
-        head, subject, clause = self._syntax.head, self.subject, self._clause[nouns]
+        head, subject, clause = self._syntax.head, self.clauses.subject, self._clause[nouns]
         is_inverted = self._is_inverted(nouns)
         theirs = np.where(self._object[clause] >= 0, self._object[clause], subject[clause])  # "Made her his".
         return self.people_at(np.select([is_inverted, self.is_predicate[nouns]], [head[nouns], theirs], -1))
 
     def _is_inverted(self, nouns: Ints) -> Bools:
         head = self._syntax.head[nouns]
-        return self._has("nsubj")[nouns] & self._has_copula[head] & (self.name_at[head] >= 0)
+        return self._has("nsubj")[nouns] & self.clauses.has_copula[head] & (self.name_at[head] >= 0)
 
     def neighbours(self, nouns: Ints) -> tuple[Ints, Ints, Floats]:
         """Rows of the nouns, the characters who are named around each, and how near, from 0 to 1."""
@@ -94,68 +85,26 @@ class Statements:
         return row, book.anchor[names[place[row, column]]], 1 / (1 + distance[row, column] / 20)
 
     @cached_property
-    def subject(self) -> Ints:
-        """Each token's, which a conjunct or an infinitive takes from the verb that it hangs on."""
-        own = self.child(self._has("nsubj", "nsubj:pass"))
-        shares = np.flatnonzero(self._has("conj", "xcomp") & (own[:-1] < 0))
-        for _ in range(2):
-            own[shares] = own[self._syntax.head[shares]]
-        return own
-
-    @cached_property
     def is_predicate(self) -> Bools:
-        is_so = self._has_copula & ~self._syntax.has_child(self._has("case") & ~self._tokens.among({"like"}))
+        is_so = self.clauses.has_copula & ~self._syntax.has_child(
+            self._has("case") & ~self._tokens.among({"like"})
+        )
         is_so |= self._is_complement
-        return is_so | (self._has("conj") & is_so[self._syntax.head] & (self._own_subject < 0))
+        return is_so | (self._has("conj") & is_so[self._syntax.head] & (self.clauses.own_subject < 0))
 
     def is_unasserted(self, words: Ints) -> Bools:
         """Whether a noun or verb is only wished, denied, supposed or asked about.
 
         "If my father comes" takes the father for granted, so the clause counts only for its predicate.
         """
-        head, is_inverted = self._syntax.head, self._is_inverted(words)
+        is_inverted = self._is_inverted(words)
         is_stated = self.is_predicate[words] | self._syntax.has_upos("VERB")[words] | is_inverted
-        inherits = self._is_content | self._is_complement | (self._has("conj") & (self._own_subject < 0))
-        found, clause = self._is_hedged[words], np.where(is_inverted, head[words], words)
-        for _ in range(_LONGEST_CHAIN):
-            found = found | (is_stated & self._is_open[clause])
-            clause = np.where(inherits[clause], head[clause], clause)
-        return found
+        clause = np.where(is_inverted, self._syntax.head[words], self._clause[words])
+        return self._is_hedged[words] | (is_stated & np.any([*self.clauses.doubts(clause).values()], 0))
 
     @cached_property
     def _is_hedged(self) -> Bools:
-        return is_negated(self._tokens, self._syntax) | self._syntax.has_child(self._tokens.among(_HEDGES))
-
-    @cached_property
-    def _is_content(self) -> Bools:
-        return self._has("ccomp", "xcomp", "csubj")
-
-    @cached_property
-    def _is_open(self) -> Bools:
-        """Of the head of a clause. A bare verb is an order, or follows "to" or a modal."""
-        syntax, tokens, is_bare = self._syntax, self._tokens, self._syntax.has_xpos("VB")
-        has_sign = syntax.has_child(
-            syntax.has_xpos("MD")
-            | (self._has("cop", "aux", "aux:pass") & is_bare)
-            | tokens.among(_CONDITIONS)
-            | (self._has("mark") & tokens.among({"to", "as"}))
-        )
-        is_supposed = self._is_content & tokens.among(_SUPPOSING)[syntax.head]
-        return self._is_hedged | is_bare | has_sign | is_supposed | self._is_in_question
-
-    @cached_property
-    def _is_in_question(self) -> Bools:
-        stops = np.flatnonzero(self._tokens.among({".", "!", "?", ";", ":"}))
-        asks = np.append(self._tokens.among({"?"})[stops], False)
-        return np.repeat(asks, np.diff(stops + 1, prepend=0, append=len(self._tokens)))
-
-    @cached_property
-    def _own_subject(self) -> Ints:
-        return self.child(self._has("nsubj", "nsubj:pass"))[:-1]
-
-    @cached_property
-    def _has_copula(self) -> Bools:
-        return self._syntax.has_child(self._has("cop"))
+        return self.clauses.is_negated | self._syntax.has_child(self._tokens.among(_HEDGES))
 
     @cached_property
     def _is_complement(self) -> Bools:
@@ -173,7 +122,9 @@ class Statements:
 
     @cached_property
     def _object(self) -> Ints:
-        return self.child(self._has("obj") & ~self._is_complement & ~self._has_copula[self._syntax.head])
+        return self.clauses.child(
+            self._has("obj") & ~self._is_complement & ~self.clauses.has_copula[self._syntax.head]
+        )
 
     @cached_property
     def _is_relative(self) -> Bools:
