@@ -1,6 +1,6 @@
 """How much retraining gains from so many labelled words. Run it again to resume.
 
-python -m scripts.benchmarks.learning_curve DATA WORK conversation [--words 2000 8000] [--seeds 3]
+python -m scripts.learning_curve DATA WORK conversation [--words 2000 8000] [--seeds 3]
 """
 
 import argparse
