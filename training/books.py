@@ -187,6 +187,8 @@ class NovelTruth(Truth):
         listed = [set(filter(None, map(name_in, c["aliases"]))) for c in novel.cast["characters"]]
         words = [{word for name in own for word in name.words} for own in listed]
         titles = [{"", *(name.title for name in own)} for own in listed]
+        in_full = filter(None, (name_in(character["name"]) for character in novel.cast["characters"]))
+        in_names = {word for name in in_full for word in name.words}.union(*words)
         count, strangers = Counter(of_node.tolist()), dict[str, int]()
         first_stranger = max(len(listed), int(novel.meant.max()) + 1, int(novel.speakers.max(initial=0)) + 1)
         bearers: list[list[int]] = []
@@ -200,9 +202,11 @@ class NovelTruth(Truth):
                     for e in fitting
                     if name.title in titles[e] or (len(name.words) > 1 and name.title != "mrs")
                 ]
-                if not found and fitting and count[i] < 3:
-                    bearers.append([])
-                    continue
+            # A frequent "Tyke" beside the cast's "Mr. Tyke" is more often an oversight than another man.
+            is_like_one = count[i] >= _LISTED_FROM and not in_names.isdisjoint(name.words[-1:])
+            if not found and (is_like_one or (fitting and count[i] < 3)):
+                bearers.append([])
+                continue
             stranger = first_stranger + strangers.setdefault((name.title, *name.words)[-1], len(strangers))
             bearers.append(found or ([stranger] if name.words else []))
         nodes = np.flatnonzero((of_node >= 0) & (entity == UNKNOWN)).tolist()

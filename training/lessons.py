@@ -24,6 +24,7 @@ from training.books import NodeLabels, Truth
 from training.fitting import Lessons, lessons_of
 
 _PART_NODES = (400, 1500, 6000)
+_SELDOM_NAMED = {0: 0.15, 8: 0.5}  # Uses of a narrator's name, and the weight of such a lesson.
 
 
 @dataclass(frozen=True)
@@ -213,6 +214,24 @@ def narrator_lessons(stage: LearnedStage, labelled: LabelledBook) -> Iterator[Le
         for shown in list(_also_alone(questions))[1:]:
             is_called = shown.features["book.called"] > 0.5
             yield lessons_of(shown, is_right & is_called, 0.3 * weight * (wanted >= 0))
+        for n_uses, share in _SELDOM_NAMED.items():
+            for shown in _seldom_named(stage, labelled, wanted[wanted >= 0], n_uses):
+                is_right = labelled.main_entity[shown.candidates] == wanted[:, None]
+                yield lessons_of(shown, is_right, share * weight * (wanted >= 0))
+
+
+def _seldom_named(
+    stage: LearnedStage, labelled: LabelledBook, narrators: Ints, n_uses: int
+) -> Iterator[Questions]:
+    """As if the narrators' names had only so many uses.
+
+    Few labelled books are like that, and without these such a narrator is taken for anyone who is called out.
+    """
+    book, anchor = labelled.book, labelled.book.anchor.copy()
+    uses = np.flatnonzero(np.isin(labelled.main_entity[anchor], narrators) & ~book.discourse.is_pronoun())
+    if len(uses) > 2 * n_uses:
+        anchor[np.random.default_rng(0).permutation(uses)[n_uses:]] = -1
+        yield from stage.questions(replace(book, anchor=anchor))
 
 
 def _also_alone(questions: Questions) -> Iterator[Questions]:

@@ -20,9 +20,9 @@ from booknlp_lite.stages.state.ranker import Questions
 
 _MOST_ROUNDS = 24
 _SURE = 2.0  # Log-odds. Less sure pairs wait, since each join tells more about the rest.
-# Two people made one spoil both, and one made two can be added up again. So a join must be twice as likely
-# as not, unless one side is a mere few uses.
-_CAUTION, _FEW_USES = 0.8, 10
+# Two people made one spoil both, and one made two can be added up again. So a join must be well over an even
+# chance, unless one side is a mere few uses.
+_CAUTION, _FEW_USES = 0.5, 10
 _A_GOOD_PART = 0.1  # Of a character's names.
 
 

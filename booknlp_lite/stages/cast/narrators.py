@@ -63,12 +63,11 @@ class Narration:
 
     def questions(self) -> Questions:
         features: Features = {}
+        support = _for_them(self._counts)
+        # One call among thousands of "I" is a stray, and a disguise lasts for only some stretches.
+        counts = self._counts | {"own": self.stretches.count(self.is_own), "stretches": support.clip(max=1)}
         for scope, kept in SCOPES.items():
-            totals = {
-                name: self.stretches.spread(count, kept)
-                for name, count in self._counts.items()
-                if name != "heads"
-            }
+            totals = {name: self.stretches.spread(n, kept) for name, n in counts.items() if name != "heads"}
             for_them, against = (
                 _for_them(totals),
                 totals["narrated"] + totals["acts"] + totals["named_by_the_narrator"],
@@ -77,6 +76,8 @@ class Narration:
             features[f"{scope}.balance"] = (for_them - against) / (for_them + against + 1)
             features[f"{scope}.share"] = for_them / (for_them.sum(1, keepdims=True) + 1)
         n = len(self.stretches)
+        so_far, to_come = support.cumsum(0), support[::-1].cumsum(0)[::-1]
+        features["name.on_both_sides"] = np.log1p(np.minimum(so_far, to_come))
         features["name.is_a_common_word"] = np.tile(self._is_word, (n, 1))
         return Questions(np.arange(n), np.tile(self.candidates, (n, 1)), features)
 
