@@ -123,6 +123,7 @@ def test_a_mother_is_found_by_her_daughter_s_surname(annotate):
         "Mrs. Oakley and Mrs. Vane sat in the parlour. Mrs. Vane poured the tea, and Mrs. Oakley talked.",
         "Miss Vane came in late. She kissed her mother, and sat down by the window.",
     )
+    assert book.character("Miss Vane") is not book.character("Mrs. Vane")
     assert character_at(book, "her mother", "her mother").name == "Mrs. Vane"
 
 

@@ -7,7 +7,7 @@ from booknlp_lite.book.text import Bools, Floats, Ints, places_in_runs, starts_r
 from booknlp_lite.nn.decode import sigmoid
 from booknlp_lite.stages.cast.encounters import encounter_features, encounters_in
 from booknlp_lite.stages.cast.presence import Presence
-from booknlp_lite.stages.cast.wording import Bags, Wording, shared
+from booknlp_lite.stages.cast.wording import Bags, Wording, are_miss_and_mrs, shared
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
 from booknlp_lite.stages.state.names import EVERY_STORY
@@ -68,6 +68,8 @@ class Groups:
         # Mary Vane is not Maria Finch, however well the links agree. Only a narrator's disguise shows.
         are_two = (features["both_parts_differ"] > 0.8) & (features["both_in_full"] > 0.7)
         are_two &= ~(narrates[one] | narrates[other]) & (features["given.variant"] < 0.5)
+        # Mrs. Vane is Miss Vane's mother or aunt, unless one given name shows that a cousin married her.
+        are_two |= are_miss_and_mrs(bags, one, other) & (features["given.one_shares"] < 0.5)
         # Two people who are so often together would meet.
         for meeting, chance in (("surely_apart", "both_on_stage"), ("alternate", "both_speak")):
             features[f"{meeting}.for_their_chances"] = features[f"log.{meeting}"] - features[chance]

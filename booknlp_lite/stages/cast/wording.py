@@ -46,6 +46,8 @@ class Bags(NamedTuple):
     title_in_full: Beliefs  # The "Mr." of "Mr. Tom Vane", who is so called because Mr. Vane is someone else.
     husband: Beliefs  # The "Tom" of "Mrs. Tom Vane".
     generation: Beliefs
+    miss: Beliefs  # The last word of a name with such a title.
+    mrs: Beliefs
 
 
 class Wording:
@@ -183,6 +185,13 @@ def shared(bag: Beliefs, rows: Ints, other_bag: Beliefs, other_rows: Ints) -> Fl
     )
 
 
+def are_miss_and_mrs(bags: Bags, one: Ints, other: Ints) -> Bools:
+    """Whether one is only ever Miss, and the other only ever Mrs., with the same surname."""
+    is_miss, is_mrs = bags.miss.weight[:, 0] > 0, bags.mrs.weight[:, 0] > 0
+    daughter, mother = np.where(is_miss[one], one, other), np.where(is_miss[one], other, one)
+    return (shared(bags.miss, daughter, bags.mrs, mother) > 0.8) & ~is_mrs[daughter] & ~is_miss[mother]
+
+
 def _has(bag: Beliefs, count: Floats) -> Floats:
     """From 0 to 1. One "Ann Vane" among a hundred Anns gives her a surname, but less surely than ten do."""
     total = bag.weight[:-1].sum(1)
@@ -250,6 +259,9 @@ def _parts(name: Name, is_surname: dict[str, float], hers: set[str]) -> Iterator
         yield "title", name.title, 1
     if name.generation:
         yield "generation", name.generation, 1
+    yield from (
+        (kind, words[-1], 1) for kind in ("miss", "mrs") if words and name.title in _TITLE_KINDS[kind]
+    )
     yield from (("word", word, 1) for word in words)
     if len(words) == 1:
         chance = is_surname.get(words[0], 1)

@@ -37,6 +37,15 @@ class RankMentions(RankingStage):
         rows = np.flatnonzero(mentions.is_asked if only is None else mentions.is_asked & only)
         yield from asked_in_parts(book, mentions.questions, rows)
 
+    def probabilities(self, questions: Questions) -> Floats:
+        """The ranker learned from novels, where other uses of "her mother" bear a surname out.
+
+        A short text has only the surname, so it counts for more. In a novel this changes little.
+        """
+        ranked = super().probabilities(questions)
+        extra = ranked * questions.features["kin.fit"]  # At most doubles the odds.
+        return (ranked + extra) / (1 + extra.sum(1, keepdims=True))
+
     def record(self, book: Analysis, rows: Ints, candidates: Ints, probabilities: Floats) -> Analysis:
         """A name means one of those who bear it."""
         total = np.where(_is_bound(book)[rows], probabilities.sum(1) + 1e-9, 1)
