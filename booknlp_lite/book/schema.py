@@ -29,7 +29,12 @@ CHARACTERS = Table(
         Column("character_id", INT, "From 0 within the book; also the row's rank by mentions."),
         Column("name", TEXT, "Their most telling name, or a description such as `the stranger`."),
         Column("aliases", pa.list_(TEXT), "The names that the book gives them, most frequent first."),
-        Column("gender", TEXT, "The pronouns that the text uses: `she`, `he`, `they` or `unknown`."),
+        Column(
+            "gender",
+            TEXT,
+            "The pronouns that the text uses: `she`, `he`, `they` or `unknown`. A title or a common given name "
+            "will do instead; an unfamiliar name that is only dropped in passing is `unknown`.",
+        ),
         Column("is_narrator", FLAG, "Whether they tell a good part of the book in the first person."),
         Column("is_named", FLAG, "Whether the book gives them a proper name."),
         Column(

@@ -49,6 +49,15 @@ def test_an_unfamiliar_name_takes_the_gender_of_its_pronouns():
     assert set(bearers(book, r"\b[Ss]he\b")) == {"Oruvan"}
 
 
+def test_a_name_that_is_only_dropped_has_no_gender_unless_it_shows_one(annotate):
+    book = annotate(
+        "The talk was of Grimsdale and of Mr. Quill, and later of Margaret.",
+        "Then Harbin came in. He shook the rain from his hat, and he sat down.",
+    )
+    genders = {c.name: c.gender for c in book.characters if c.is_named}
+    assert genders == {"Grimsdale": "unknown", "Mr. Quill": "he", "Margaret": "she", "Harbin": "he"}
+
+
 def test_a_mr_and_a_mrs_are_two_however_seldom_they_are_named(annotate):
     book = annotate(
         "Mr. Villars kept the school. Mrs. Villars kept the accounts, and Villars never saw them."

@@ -12,7 +12,7 @@ from booknlp_lite.stages.cast.descriptions import RECURRING_MENTIONS, descriptio
 from booknlp_lite.stages.stage import BookStage, Layer
 from booknlp_lite.stages.state.analysis import Analysis
 from booknlp_lite.stages.state.beliefs import Beliefs
-from booknlp_lite.stages.state.names import EPITHETS, Names
+from booknlp_lite.stages.state.names import EPITHETS, Names, is_given_name
 
 # Below these, nobody is the better answer.
 LEAST_SPEAKER, LEAST_REFERENT, LEAST_FIRST_ADDRESSEE, LEAST_OTHER_ADDRESSEE = 0.15, 0.3, 0.05, 0.5
@@ -44,12 +44,28 @@ class SettleCast(BookStage):
             who=Beliefs.summed(len(who), np.arange(len(who)), who, confidence),
             addressees=Beliefs(hearers.character, hearers.weight * (hearers.weight >= least)),
         ).renumbered(new_id, [book.cast[i] for i in kept])
-        return replace(book.pinned(), cast=_with_names(book))
+        book = replace(book.pinned(), cast=_with_names(book))
+        return replace(book, cast=_without_guessed_genders(book))
 
 
 def _stays(character: Character, n_mentions: float, n_quotes: float) -> bool:
     least = 1 if character.is_named or character.is_narrator or character.is_given else RECURRING_MENTIONS
     return not character.is_dropped and (n_quotes > 0 or n_mentions >= least)
+
+
+def _without_guessed_genders(book: Analysis) -> list[Character]:
+    """The look of a rare name is no ground for a gender.
+
+    It nearly always says "he", and a novel drops so many names that they would swamp a count of characters.
+    """
+    who = np.where(book.discourse.graph.kind == QUOTE, -1, book.who.best)
+    is_bare = [not (name.titled_gender or any(map(is_given_name, name.words))) for name in book.names.names]
+    n_mentions, n_bare = book.count(who), book.count(who[np.array([*is_bare, False])[book.names.of_node]])
+    is_guess = (n_bare == n_mentions) & (n_mentions < RECURRING_MENTIONS)
+    return [
+        replace(character, gender="unknown") if guessed and not character.has_given_gender else character
+        for character, guessed in zip(book.cast, is_guess, strict=False)
+    ]
 
 
 def _with_names(book: Analysis) -> list[Character]:
