@@ -32,8 +32,8 @@ CHARACTERS = Table(
         Column(
             "gender",
             TEXT,
-            "The pronouns that the text uses: `she`, `he`, `they` or `unknown`. A title or a common given name "
-            "will do instead; an unfamiliar name that is only dropped in passing is `unknown`.",
+            "The pronouns that the text uses: `she`, `he`, `they` or `unknown`. A title or a common given "
+            "name will do instead; an unfamiliar name that is only dropped in passing is `unknown`.",
         ),
         Column("is_narrator", FLAG, "Whether they tell a good part of the book in the first person."),
         Column("is_named", FLAG, "Whether the book gives them a proper name."),
