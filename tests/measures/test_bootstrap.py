@@ -45,7 +45,8 @@ def test_intervals_hold_their_level_for_a_word_that_comes_in_bursts():
 def test_an_interval_reaches_far_towards_a_burst_but_not_past_every_work():
     row = bootstrap([90] * 19 + [100], [100] * 20).table().iloc[0]
     assert row.high - row.value > 4 * (row.value - row.low)
-    row = bootstrap([90] * 8 + [150] * 2, [100] * 8 + [150] * 2).table().iloc[0]
+    # With no bound, this would reach 1.08.
+    row = bootstrap([90] * 4 + [20] * 6, [100] * 4 + [20] * 6).table().iloc[0]
     assert row.high == 1
 
 

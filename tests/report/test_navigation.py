@@ -14,9 +14,14 @@ def focused(page):
 
 
 def scroll(page, target, pixels):
-    """Until the address has heard of it."""
+    """Until the address has heard of it, and not just of an earlier step's scroll."""
     before = page.url
-    page.evaluate(f"{target}.scrollBy(0, {pixels})")
+    page.evaluate(
+        f"""new Promise((done) => {{
+            addEventListener("scroll", () => setTimeout(done, SAVE_AFTER_MS), {{ capture: true }});
+            {target}.scrollBy(0, {pixels});
+        }})"""
+    )
     page.wait_for_url(lambda url: url != before)
 
 
